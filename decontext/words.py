@@ -4,6 +4,7 @@ Training and inference both cut text here, so a model never meets a tokenisation
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 _ABBREVIATIONS = "mr|mrs|ms|dr|prof|st|jr|sr|vs|inc|ltd|corp|co|approx|cf|fig|eq|vol|pp|mt|ph\\.d|al"
@@ -39,6 +40,13 @@ class Words:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def locate(self, span: tuple[int, int]) -> tuple[int, int]:
+        """The first and the last word that a span of characters touches."""
+        return bisect_right(self.ends, span[0]), bisect_left(self.starts, span[1]) - 1
+
+    def between(self, first: int, end: int) -> "Words":
+        return Words(self.starts[first:end], self.ends[first:end], self.sentence_starts[first:end])
 
 
 def split_words(text: str) -> Words:

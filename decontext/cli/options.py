@@ -22,7 +22,7 @@ class MarkupChoice(StrEnum):
 
 
 RESOLVER_HELP = (
-    "bert-coref, rule-based, deep-coref, e2e-coref, or given to take chains from the input. "
+    "bert-coref, rule-based, deep-coref, e2e-coref, event-coref, or given to take chains from the input. "
     "Other packages can add more."
 )
 MODEL_HELP = (
@@ -33,7 +33,9 @@ Resolver = Annotated[str, Option(metavar="NAME", help=RESOLVER_HELP)]
 Model = Annotated[str | None, Option(metavar="NAME", help=MODEL_HELP)]
 SpacyModel = Annotated[
     str | None,
-    Option(metavar="NAME", help="An installed en_core_web_* to parse with, for rule-based and deep-coref."),
+    Option(
+        metavar="NAME", help="An installed en_core_web_* to parse with, for rule-based, deep-coref and event-coref."
+    ),
 ]
 Mode = Annotated[ModeChoice, Option(help="Replace pronouns only, or noun phrases too.")]
 MinConfidence = Annotated[

@@ -79,7 +79,6 @@ def run(
         from decontext.cli.summary import summarise
         from decontext.engine import Settings
         from decontext.errors import DecontextError
-        from decontext.pipeline import hub
         from decontext.pipeline import run as pipeline
         from decontext.pipeline.splits import parse_ratios
         from decontext.selection.pools import PoolOptions
@@ -109,7 +108,9 @@ def run(
             if pool_size is not None:
                 check_source(source, PoolOptions(pool_size, top_voted))
             if destination:
-                hub.prepare(destination)
+                from decontext.pipeline.hub import prepare
+
+                prepare(destination)
 
         report = pipeline.run(job, before_work=check)
         say(summarise(report, job.out))
@@ -120,4 +121,6 @@ def run(
         if pool_size is not None:
             store_pools(job.out, PoolOptions(pool_size, top_voted))
         if destination:
+            from decontext.pipeline import hub
+
             say(f"Pushed to {hub.push(job.out, destination)}")

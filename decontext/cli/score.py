@@ -13,7 +13,7 @@ from decontext.cli.console import reporting, say
 
 def score(
     gold: Annotated[
-        Path, Argument(metavar="GOLD", help="Labelled text: our JSON Lines, CoNLL-2012, CorefUD or GAP; plain or .gz.")
+        Path, Argument(metavar="GOLD", help="Labelled text: our JSON Lines, CoNLL-2012, CorefUD, GAP or TBF; or .gz.")
     ],
     resolver: Annotated[
         list[str] | None,

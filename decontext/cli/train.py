@@ -15,7 +15,7 @@ def train(
         Path, Argument(metavar="RECIPE", help="A TOML recipe, such as resolvers/bert-coref/small/recipe.toml.")
     ],
     data: Annotated[
-        Path, Option(metavar="DIR", help="The folder of <corpus>.<split>.jsonl, .conllu or .conll files.")
+        Path, Option(metavar="DIR", help="The folder of <corpus>.<split>.jsonl, .conllu, .conll or .tbf files.")
     ],
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The model folder to write. By default out/<recipe>.")

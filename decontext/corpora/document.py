@@ -35,17 +35,28 @@ class Document:
     labelled: tuple[Span, ...] | None = None  # the stretches that carry labels, if not the whole text
     unlabelled: frozenset[Unlabelled] = frozenset()  # kinds of mention that the corpus leaves out
     query: Query | None = None  # if this is all that is labelled
+    entity_types: tuple[tuple[Span, str], ...] | None = None  # every entity mention, singletons too
+    # Untyped triggers are never all of a text's events, so their labels are silent on every other span.
+    triggers: tuple[tuple[Span, str | None], ...] | None = None
+    event_chains: tuple[tuple[int, ...], ...] | None = None  # indices of triggers; the others stand alone
 
     def form(self, span: Span) -> str:
         """The span in small letters, unless that would make a pronoun of it."""
         word = self.text[span[0] : span[1]]
         return word if word in ("US", "IT") else word.lower()
 
+    def covers(self, span: Span) -> bool:
+        """Whether the span starts in a stretch that carries labels."""
+        return self.labelled is None or any(low <= span[0] < high for low, high in self.labelled)
+
+    @property
+    def has_subtypes(self) -> bool:
+        return self.triggers is not None and all(subtype for _, subtype in self.triggers)
+
     def is_silent_on(self, span: Span) -> bool:
         """The labels would not show whether this span corefers. Verbs are left to a caller that has tags."""
-        outside = self.labelled is not None and not any(low <= span[0] < high for low, high in self.labelled)
         return (
-            outside
+            not self.covers(span)
             or span in self.unclear
             or any(self.form(span) in WORDS_OF_KIND.get(kind, ()) for kind in self.unlabelled)
         )

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, get_args
 
 from decontext.corpora import gap
 from decontext.corpora.document import Document, Span, Unlabelled
+
+_UNTYPED = "EVENT"
 
 
 def read(lines: Iterable[str]) -> Iterator[Document]:
@@ -30,12 +33,12 @@ def _document(record: dict[str, Any]) -> Document:
         return tokens[first][0], tokens[end - 1][1]
 
     chains = tuple(tuple(sorted(map(characters, cluster))) for cluster in record["clusters"])
-    labelled = record.get("annotated_sentences")
+    labelled, typed = record.get("annotated_sentences"), record.get("entity_mentions")
     # The labelling guide that marks unclear pronouns also leaves these two kinds out.
     unlabelled = record.get("unlabelled", ("first_and_second_person", "verbs") if "unclear" in record else ())
     if not set(unlabelled) <= set(get_args(Unlabelled)):
         raise ValueError(f"`unlabelled` may list only {', '.join(get_args(Unlabelled))}")
-    return Document(
+    document = Document(
         text=text,
         chains=chains if record.get("coref_annotated", True) else None,
         genre=record.get("genre") or "",
@@ -43,4 +46,37 @@ def _document(record: dict[str, Any]) -> Document:
         tags=tuple(zip(tokens, record["tags"], strict=True)) if record.get("tags") else (),
         labelled=None if labelled is None else tuple(characters(record["sentences"][index]) for index in labelled),
         unlabelled=frozenset(unlabelled),
+        entity_types=None if typed is None else tuple((characters(span), str(label)) for *span, label in typed),
     )
+    triggers, event_chains = _events(record)
+    if triggers is None:
+        return document
+    return replace(
+        document, triggers=tuple((characters(span), label) for span, label in triggers), event_chains=event_chains
+    )
+
+
+def _events(
+    record: dict[str, Any],
+) -> tuple[list[tuple[list[int], str | None]] | None, tuple[tuple[int, ...], ...] | None]:
+    """The triggers by token, and their chains. Without triggers, entity mentions of type event lend their heads."""
+    if record.get("triggers") is not None:
+        mentions, clusters = record["triggers"], record.get("event_clusters")
+        triggers = [(span, None if label in (None, _UNTYPED) else str(label)) for *span, label in mentions]
+    elif record.get("heads") and (mentions := [m for m in record.get("entity_mentions") or () if m[2] == "event"]):
+        found = {(first, end) for first, end, _ in mentions}
+        clusters = [[span for span in cluster if tuple(span) in found] for cluster in record["clusters"]]
+        triggers = [(_head(record["heads"], first, end), None) for first, end, _ in mentions]
+    else:
+        return None, None
+    if clusters is None:
+        return triggers, None
+    places = {(first, end): index for index, (first, end, _) in enumerate(mentions)}
+    if missing := [span for cluster in clusters for span in cluster if tuple(span) not in places]:
+        raise ValueError(f"the span {missing[0]} of its event_clusters is not among its triggers")
+    return triggers, tuple(tuple(places[tuple(span)] for span in cluster) for cluster in clusters if cluster)
+
+
+def _head(heads: list[int], first: int, end: int) -> list[int]:
+    word = next((word for word in range(first, end) if heads[word] == word or not first <= heads[word] < end), first)
+    return [word, word + 1]

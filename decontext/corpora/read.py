@@ -7,14 +7,15 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from decontext.corpora import conll2012, corefud, gap, json_lines
+from decontext.corpora import conll2012, corefud, gap, json_lines, tbf
 from decontext.corpora.document import WORDS_OF_KIND, Document
 from decontext.errors import DecontextError
 
-_SUFFIXES = (".jsonl", ".conllu", ".conll", ".v4_gold_conll")
+_SUFFIXES = (".jsonl", ".conllu", ".conll", ".v4_gold_conll", ".tbf")
 # A corpus leaves a kind of pronoun out if it has this many of them and marks under this share.
 _ENOUGH, _RARELY = 50, 0.02
 
@@ -26,13 +27,13 @@ def find_split(folder: Path, corpus: str, split: str) -> Path:
         if (folder / name).is_file():
             return folder / name
     raise DecontextError(
-        f"{folder} has no {corpus}.{split}.jsonl, .conllu or .conll, plain or gzipped. "
+        f"{folder} has no {corpus}.{split}.jsonl, .conllu, .conll or .tbf, plain or gzipped. "
         "Check --data and the recipe's corpora."
     )
 
 
 def read_documents(path: Path) -> list[Document]:
-    """Read our JSON Lines, CoNLL-2012, CorefUD or GAP."""
+    """Read our JSON Lines, CoNLL-2012, CorefUD, GAP or TBF."""
     number = 0
 
     def counted(lines: Iterable[str]) -> Iterator[str]:
@@ -45,7 +46,7 @@ def read_documents(path: Path) -> list[Document]:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
             lines = counted(file)
             first = next((line for line in lines if line.strip()), "")
-            documents = list(_reader(first)(chain([first], lines)))
+            documents = list(_reader(first, path.parent)(chain([first], lines)))
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise DecontextError(f"Cannot read {path}: {error}") from error
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError, csv.Error) as error:
@@ -55,7 +56,9 @@ def read_documents(path: Path) -> list[Document]:
     return _with_unlabelled_kinds(documents)
 
 
-def _reader(first_line: str) -> Callable[[Iterable[str]], Iterator[Document]]:
+def _reader(first_line: str, folder: Path) -> Callable[[Iterable[str]], Iterator[Document]]:
+    if first_line.startswith(tbf.BEGIN):
+        return partial(tbf.read, folder=folder)
     if re.match(r"# ?begin document", first_line):
         return conll2012.read
     if gap.is_header(first_line):
@@ -63,7 +66,7 @@ def _reader(first_line: str) -> Callable[[Iterable[str]], Iterator[Document]]:
     if re.match(r"#|1(-\d+)?\t", first_line):
         return corefud.read
     if first_line and not first_line.lstrip().startswith("{"):
-        raise ValueError("it starts like none of JSON Lines, CoNLL-2012, CorefUD and GAP's tab-separated header")
+        raise ValueError("it starts like none of JSON Lines, CoNLL-2012, CorefUD, TBF and GAP's tab-separated header")
     return json_lines.read
 
 

@@ -1,5 +1,7 @@
 """Low-rank adapters (Hu et al. 2022)."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
@@ -13,9 +15,11 @@ class LowRankLinear(nn.Module):
         self.down = nn.Linear(linear.in_features, rank, bias=False)
         self.up = nn.Linear(rank, linear.out_features, bias=False)
         nn.init.zeros_(self.up.weight)
+        self.frozen: Callable[[Tensor], Tensor] | None = None  # a faster way to apply the frozen weights
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return nn.functional.linear(inputs, self.weight, self.bias) + self.up(self.down(inputs))
+        frozen = self.frozen(inputs) if self.frozen else nn.functional.linear(inputs, self.weight, self.bias)
+        return frozen + self.up(self.down(inputs))
 
     @torch.no_grad()
     def merged(self) -> nn.Linear:

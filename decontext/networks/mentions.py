@@ -63,3 +63,8 @@ def prune(scores: Tensor, valid: Tensor, word_mask: Tensor, ratio: float, forced
     index = index * mask
     first = index // widths
     return Spans(index, first, first + index % widths, pick(scores, index), mask)
+
+
+def of_kept(values: Tensor, spans: Spans) -> Tensor:
+    """A number per candidate [B, W, M] gives one per kept span [B, K], and 0 for padding."""
+    return pick(values.flatten(1), spans.index) * spans.mask

@@ -5,7 +5,7 @@ from typing import Any
 import yaml
 
 from decontext.pipeline.output import Manifest, is_export
-from decontext.pipeline.shards import FOLDERS, SHARD_NAME, shard_glob
+from decontext.pipeline.shards import EXPORT_FOLDERS, RUN_FOLDERS, SHARD_NAME, shard_glob
 from decontext.quoting import markdown_text
 
 DEFAULT_CONFIG = "default"
@@ -19,7 +19,7 @@ def part_name(config: str, part: str) -> str:
 
 def config_names(manifest: Manifest, config: str) -> dict[str, str]:
     """By folder, every config that this kind of output may have."""
-    return {folder: part_name(config, folder) for folder in (FOLDERS[2:] if is_export(manifest) else FOLDERS[:2])}
+    return {folder: part_name(config, folder) for folder in (EXPORT_FOLDERS if is_export(manifest) else RUN_FOLDERS)}
 
 
 def home_of(manifest: Manifest, config: str) -> str:

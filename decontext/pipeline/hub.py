@@ -19,7 +19,7 @@ from decontext.files import locked
 from decontext.pipeline.card import DEFAULT_CONFIG, home_of
 from decontext.pipeline.hub_card import merged_card
 from decontext.pipeline.output import CARD, MANIFEST, Manifest, finished_manifest, read_manifest
-from decontext.pipeline.shards import FOLDERS, is_data_file
+from decontext.pipeline.shards import EXPORT_FOLDERS, is_data_file
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ class Destination:
             raise DecontextError(f"{self.repo!r} is not a Hub repository id. Write it as owner/name.") from None
         if not re.fullmatch(r"[A-Za-z0-9]([\w.]|-(?!-)){0,90}", self.config, re.ASCII):
             raise DecontextError(f"--config-name {self.config!r} must be letters, digits, '.', '_' and '-'.")
-        if (ending := self.config.rpartition("-")[2]) in (*FOLDERS[1:], "labelled", "export"):
+        if (ending := self.config.rpartition("-")[2]) in ("pools", *EXPORT_FOLDERS, "labelled", "export"):
             raise DecontextError(f"--config-name must not end in {ending!r}, which names a part of a dataset.")
         if not get_token():
             raise DecontextError(

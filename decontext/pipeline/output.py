@@ -58,6 +58,10 @@ def is_export(manifest: Manifest) -> bool:
     return "export" in manifest
 
 
+def pool_files(manifest: Manifest) -> list[str]:
+    return [name for name in manifest["files"] if name.startswith("pools/")]
+
+
 def check_apart(out: Path, inputs: Iterable[Path]) -> None:
     """The output must not land on the input, nor where the next reading of the input would pick it up."""
     for path in inputs:
@@ -98,8 +102,7 @@ class OutputFolder:
         return self.path / name
 
     def discard_pools(self) -> None:
-        names = [name for name in self.manifest["files"] if name.startswith("pools/")]
-        if names:
+        if names := pool_files(self.manifest):
             self.manifest.pop("pools", None)
             self._remove(self.manifest, names)
             self.manifest["files"] = [name for name in self.manifest["files"] if name not in names]

@@ -14,7 +14,7 @@ from decontext.engine import Engine, Settings
 from decontext.errors import DecontextError
 from decontext.files import atomic, locked
 from decontext.pipeline.memo import Memo
-from decontext.pipeline.output import BAD_ROWS, FAILURES, MEMO, Manifest, OutputFolder, check_apart
+from decontext.pipeline.output import BAD_ROWS, FAILURES, MEMO, Manifest, OutputFolder, check_apart, pool_files
 from decontext.pipeline.schema import output_schema
 from decontext.pipeline.seal import seal
 from decontext.pipeline.shards import SHARD_NAME, Shard, cut_shards, read_note, write_shard
@@ -153,7 +153,7 @@ def _write_shards(job: Job, opened: Input, folder: OutputFolder, worker: ShardWo
 
 def _has_whole_pools(folder: OutputFolder) -> bool:
     """Pools that were made for a run outlast a repeat of it, unless their making was cut short."""
-    names = (name for name in folder.manifest["files"] if name.startswith("pools/"))
+    names = pool_files(folder.manifest)
     return "pools" in folder.manifest and all(read_note(folder.path / name) is not None for name in names)
 
 

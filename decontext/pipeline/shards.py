@@ -14,9 +14,10 @@ import pyarrow.parquet as pq
 from decontext.files import atomic
 from decontext.sources.source import Chunks
 
-# A run has the first two, and an export the rest. Each becomes a config of the dataset.
-FOLDERS = ("data", "pools", "pairs", "triplets", "labelled-pairs", "reranking", "sentences")
-SHARD_NAME = re.compile(rf"(?P<folder>{'|'.join(FOLDERS)})/(?P<split>\w+)-\d{{5,}}\.parquet")
+# Each folder becomes a config of the dataset.
+RUN_FOLDERS = ("data", "pools")
+EXPORT_FOLDERS = ("pairs", "triplets", "labelled-pairs", "reranking", "sentences")
+SHARD_NAME = re.compile(rf"(?P<folder>{'|'.join(RUN_FOLDERS + EXPORT_FOLDERS)})/(?P<split>\w+)-\d{{5,}}\.parquet")
 _BEIR_NAME = re.compile(r"beir/(corpus\.jsonl|queries\.jsonl|qrels/\w+\.tsv)")
 SHARD_ROWS = 5000
 _NOTE = b"decontext"

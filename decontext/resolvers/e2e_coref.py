@@ -52,7 +52,7 @@ class E2eCoref(SpanResolver[LstmEncoder]):
         model, encoder, config = self.model, self.model.encoder, None
         save_weights(folder / WEIGHTS, model.tuned_weights(), int8=bundled)
         if encoder.context is not None:
-            storage.save_frozen(model, model.tokenizer, folder, int8=bundled)
+            storage.save_frozen(model.frozen_weights(), model.tokenizer, folder, int8=bundled)
             config = storage.transformer_config(encoder.context.transformer)
         shared = storage.save_vectors(encoder.vectors, folder, share=bundled and encoder.settings.glove is None)
         manifest = E2eManifest(encoder.settings, model.ranker.settings, config, astuple(model.special))

@@ -1,6 +1,7 @@
 """Antecedent links to chains."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from decontext.resolution import Chain, Mention
 
@@ -8,13 +9,19 @@ Span = tuple[int, int]
 Options = Sequence[tuple[Span, float]]
 
 
-def join_links(links: Mapping[Span, Options]) -> tuple[Chain, ...]:
+def join_links(
+    links: Mapping[Span, Options],
+    labels: Mapping[Span, str] | None = None,
+    kind: Literal["entity", "event"] = "entity",
+) -> tuple[Chain, ...]:
     """Build chains from each anaphor's earlier antecedents and their probabilities, best first.
 
     Spans are offsets into the whole text, so links found in different windows join wherever they share a span.
     A link's confidence is the probability of any antecedent in the chain: it does not matter which one is taken.
+    A span with a label is a mention even if nothing links it.
     """
-    roots: dict[Span, Span] = {}
+    labels = labels or {}
+    roots = {span: span for span in labels}
     for span in sorted(links):
         antecedent = links[span][0][0]
         roots[span] = roots.setdefault(antecedent, antecedent)
@@ -25,8 +32,8 @@ def join_links(links: Mapping[Span, Options]) -> tuple[Chain, ...]:
 
     def mention(span: Span, chain: dict[Span, int]) -> Mention:
         if span not in links:
-            return Mention(*span)
+            return Mention(*span, label=labels.get(span))
         confidence = sum(probability for antecedent, probability in links[span] if antecedent in chain)
-        return Mention(*span, antecedent=chain[links[span][0][0]], confidence=min(confidence, 1.0))
+        return Mention(*span, chain[links[span][0][0]], min(confidence, 1.0), labels.get(span))
 
-    return tuple(Chain(tuple(mention(span, chain) for span in chain)) for chain in members.values())
+    return tuple(Chain(tuple(mention(span, chain) for span in chain), kind) for chain in members.values())

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from decontext.resolution import Resolver
-from decontext.resolvers.manifests import BertManifest, DeepManifest, E2eManifest, Manifest
+from decontext.resolvers.manifests import BertManifest, DeepManifest, E2eManifest, EventManifest, Manifest
 
 if TYPE_CHECKING:
     from decontext.syntax.parser import Parser
 
-PARSING = ("rule-based", "deep-coref")
+PARSING = ("rule-based", "deep-coref", "event-coref")
 
 
 class StoredResolver(Resolver, Protocol):
@@ -35,6 +35,10 @@ def load_folder(folder: Path, manifest: Manifest, parser: "Parser | None" = None
         return E2eCoref.load(folder, manifest)
     from decontext.syntax.parser import Parser
 
+    if isinstance(manifest, EventManifest):
+        from decontext.resolvers.event_coref import EventCoref
+
+        return EventCoref.load(folder, manifest, parser or Parser())
     if isinstance(manifest, DeepManifest):
         from decontext.resolvers.deep_coref import DeepCoref
 

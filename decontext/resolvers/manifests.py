@@ -5,7 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from decontext.networks.settings import EncoderSettings, LstmSettings, PairSettings, RankerSettings
+from decontext.networks.settings import (
+    EncoderSettings,
+    EventSettings,
+    Inventory,
+    LstmSettings,
+    PairSettings,
+    RankerSettings,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +22,7 @@ class _Common:
 
 
 @dataclass(frozen=True)
-class BertManifest(_Common):
+class TransformerManifest(_Common):
     encoder: EncoderSettings
     ranker: RankerSettings
     transformer: dict[str, Any]  # the encoder's own configuration
@@ -23,7 +30,18 @@ class BertManifest(_Common):
     # Where the tokenizer and the weights that training left unchanged are: here, in the bundled word pieces, or
     # with the pretrained encoder.
     frozen: Literal["folder", "shared", "encoder"] = "folder"
+
+
+@dataclass(frozen=True)
+class BertManifest(TransformerManifest):
     resolver: Literal["bert-coref"] = "bert-coref"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventManifest(TransformerManifest):
+    events: EventSettings
+    inventory: Inventory
+    resolver: Literal["event-coref"] = "event-coref"
 
 
 @dataclass(frozen=True)
@@ -47,4 +65,6 @@ class RuleManifest(_Common):
     resolver: Literal["rule-based"] = "rule-based"
 
 
-Manifest = Annotated[BertManifest | E2eManifest | DeepManifest | RuleManifest, Field(discriminator="resolver")]
+Manifest = Annotated[
+    BertManifest | E2eManifest | EventManifest | DeepManifest | RuleManifest, Field(discriminator="resolver")
+]

@@ -14,7 +14,9 @@ from decontext.resolvers.loading import PARSING, load_folder
 
 ENTRY_POINT_GROUP = "decontext.resolvers"
 GIVEN = "given"
-DEFAULT_MODELS = {"bert-coref": "base", "rule-based": "default", "deep-coref": "default", "e2e-coref": "default"}
+DEFAULT_MODELS = {"bert-coref": "base"} | dict.fromkeys(
+    ("rule-based", "deep-coref", "e2e-coref", "event-coref"), "default"
+)
 
 _log = logging.getLogger(__name__)
 
@@ -53,7 +55,7 @@ def _load_stored(request: Request) -> Loaded:
     try:
         resolver = load_folder(folder, manifest, parser)
     except EncoderUnavailableError as error:
-        if request.model is not None:
+        if request.model is not None or request.resolver != "bert-coref":
             advice = "Connect to the Hub once, or use --model small, which is bundled."
             raise DecontextError(f"{error}\n{advice}") from error
         _log.warning("Using the bundled model `small`, which is less accurate than `base`. %s", error)
@@ -80,7 +82,7 @@ def check_request(request: Request) -> None:
     if request.resolver not in (names := resolver_names()):
         raise DecontextError(f"There is no resolver {request.resolver!r}. Choose from {', '.join(names)}.")
     if request.spacy_model is not None and request.resolver not in PARSING:
-        raise DecontextError(f"Only {' and '.join(PARSING)} use a parser. Leave out --spacy-model.")
+        raise DecontextError(f"Only {', '.join(PARSING)} use a parser. Leave out --spacy-model.")
 
 
 def load_resolver(request: Request) -> Loaded:

@@ -23,9 +23,9 @@ def transformer_config(transformer: "PreTrainedModel") -> dict[str, Any]:
     return json.loads(transformer.config.to_json_string(use_diff=True))
 
 
-def save_frozen(network: Network, tokenizer: Tokenizer, folder: Path, *, int8: bool = False) -> None:
+def save_frozen(weights: dict[str, Tensor], tokenizer: Tokenizer, folder: Path, *, int8: bool = False) -> None:
     """Write a transformer's tokenizer and the weights that training leaves unchanged."""
-    save_weights(folder / FROZEN, network.frozen_weights(), int8=int8)
+    save_weights(folder / FROZEN, weights, int8=int8)
     write_text(folder / TOKENIZER, tokenizer.to_str())
 
 

@@ -35,8 +35,8 @@ def plan_edits(view: View, resolution: Resolution, rules: Rules) -> tuple[Edit, 
         for choice in select(passage, chain)
         if in_scope(choice, rules.mode) and _confidence(choice) >= rules.min_confidence.get(_kind(choice), 0)
     ]
-    # An outer mention sorts before those inside it, so it wins.
-    choices.sort(key=lambda choice: (choice.mention.first, -choice.mention.end))
+    # An outer mention sorts before those inside it, so it wins. One in two chains follows the surer.
+    choices.sort(key=lambda choice: (choice.mention.first, -choice.mention.end, -choice.confidence))
     return tuple(_edit(view, paste) for paste in _keeping_markup(view, list(_pastes(view, choices, rules))))
 
 

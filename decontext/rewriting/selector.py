@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decontext.resolution import Chain
 from decontext.rewriting.passage import Passage
 from decontext.rewriting.phrase import Kind, Phrase, read_phrase
+from decontext.rewriting.triggers import read_trigger
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,8 @@ def select(passage: Passage, chain: Chain) -> Iterator[Choice]:
 
     A name beats a common noun beats a pronoun; then more words win; then the earliest.
     """
-    phrases = [
-        (read_phrase(passage, mention.start, mention.end), index) for index, mention in enumerate(chain.mentions)
-    ]
+    read = read_trigger if chain.kind == "event" else read_phrase
+    phrases = [(read(passage, mention.start, mention.end), index) for index, mention in enumerate(chain.mentions)]
     ordered = sorted(
         ((p, index) for p, index in phrases if p and p.kind != Kind.VERB),
         key=lambda pair: (pair[0].first, -pair[0].end),

@@ -80,16 +80,23 @@ def ceaf_e(key: Chains, response: Chains) -> Counts:
 
 def blanc(pairs: Iterable[tuple[Chains, Chains]]) -> tuple[float, float, float]:
     """Luo et al. 2014: recall, precision and F1, each the mean over linked and unlinked pairs of mentions."""
-    linked = unlinked = Counts()
-    for key, response in pairs:
-        by_key, by_response = _overlaps(key, response), _overlaps(response, key)
-        in_both = _links(part for overlap in by_key for part in overlap.values())
-        in_either = sum(_links(overlap.total() for overlap in side) for side in (by_key, by_response)) - in_both
-        in_neither = comb(sum(overlap.total() for overlap in by_key), 2) - in_either
-        wanted, given = (_links(map(len, side)) for side in (key, response))
-        key_pairs, response_pairs = (comb(sum(map(len, side)), 2) for side in (key, response))
-        linked += Counts(in_both, wanted, in_both, given)
-        unlinked += Counts(in_neither, key_pairs - wanted, in_neither, response_pairs - given)
+    counted = [blanc_counts(*pair) for pair in pairs]
+    return blanc_of(*(sum((counts[side] for counts in counted), Counts()) for side in (0, 1)))
+
+
+def blanc_counts(key: Chains, response: Chains) -> tuple[Counts, Counts]:
+    """Of linked pairs, and of unlinked ones."""
+    by_key, by_response = _overlaps(key, response), _overlaps(response, key)
+    in_both = _links(part for overlap in by_key for part in overlap.values())
+    in_either = sum(_links(overlap.total() for overlap in side) for side in (by_key, by_response)) - in_both
+    in_neither = comb(sum(overlap.total() for overlap in by_key), 2) - in_either
+    wanted, given = (_links(map(len, side)) for side in (key, response))
+    key_pairs, response_pairs = (comb(sum(map(len, side)), 2) for side in (key, response))
+    unlinked = Counts(in_neither, key_pairs - wanted, in_neither, response_pairs - given)
+    return Counts(in_both, wanted, in_both, given), unlinked
+
+
+def blanc_of(linked: Counts, unlinked: Counts) -> tuple[float, float, float]:
     # A kind of pair that the key lacks is left out of the mean.
     kinds = [counts for counts in (linked, unlinked) if counts.wanted] or [Counts()]
     recall, precision, f1 = np.mean([(counts.recall, counts.precision, counts.f1) for counts in kinds], axis=0)

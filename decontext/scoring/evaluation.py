@@ -10,6 +10,7 @@ from decontext.markup.parse import parse
 from decontext.rewriting.rewriter import Rules
 from decontext.scoring.coreference import coreference_figures
 from decontext.scoring.edits import Verdict, count_resolvable, judge, tally
+from decontext.scoring.events import event_figures
 from decontext.scoring.gap import gap_figures
 
 _BATCH = 32
@@ -52,6 +53,7 @@ class Evaluation:
             "default_recall": ours.recall,
             "noun_phrase_precision": others.precision,
             **coreference_figures(resolved),
+            **event_figures(resolved),
             "tag_accuracy": self._tag_accuracy(),
         }
         counts = {
@@ -99,7 +101,7 @@ def _rounded(figures: Mapping[str, float | None]) -> dict[str, float | None]:
 
 def evaluate(engine: Engine, documents: Sequence[Document], advance: Callable[[int], object] = int) -> Evaluation:
     """Resolve the documents as plain text. The resolver `given` gets their own labels, which shows the ceiling."""
-    if all(document.chains is None and not document.tags for document in documents):
+    if all(document.chains is None and not document.tags and not document.has_subtypes for document in documents):
         raise DecontextError("The corpus labels neither coreference nor tags, so there is nothing to score.")
     readings: list[Reading] = []
     for start in range(0, len(documents), _BATCH):

@@ -60,9 +60,12 @@ class Rows:
                 row["edits"],
             )
 
+    @cached_property
+    def names(self) -> list[str]:
+        return next((pq.read_schema(path).names for path, _ in self._shards("data")), [])
+
     def column(self, wanted: str) -> str | None:
-        names: list[str] = next((pq.read_schema(path).names for path, _ in self._shards("data")), [])
-        return next((name for name in names if normalise(name) == wanted), None)
+        return next((name for name in self.names if normalise(name) == wanted), None)
 
     @cached_property
     def _id_column(self) -> str | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from decontext.errors import DecontextError
-from decontext.pipeline.output import finished_manifest, is_export
+from decontext.pipeline.output import finished_manifest, is_export, pool_files
 from decontext.selection.answers import Rows
 from decontext.selection.pools import Pool, PoolOptions, digest, fill_pools, find_questions
 from decontext.sources.lookup import Lookup
@@ -42,7 +42,7 @@ class Corpus:
 
     @property
     def _has_pools(self) -> bool:
-        return any(name.startswith("pools/") for name in self.manifest["files"])
+        return bool(pool_files(self.manifest))
 
     @cached_property
     def _texts(self) -> Lookup:

@@ -5,7 +5,7 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -55,10 +55,10 @@ class Experiment:
                 f"{', '.join(corpus.questions)}. Choose another with --split, or repeat the run with --split-ratios."
             )
         before, after = (make_task(corpus, pools, rewritten=side) for side in (False, True))
-        trials = []
+        trials, training = [], cache(partial(_training, corpus))
         for selector in self.names:
-            baselines = self.selectors.get(selector, partial(_training, corpus, rewritten=False))
-            others = self.selectors.get(selector, partial(_training, corpus, rewritten=self.train_rewritten))
+            baselines = self.selectors.get(selector, partial(training, rewritten=False))
+            others = self.selectors.get(selector, partial(training, rewritten=self.train_rewritten))
             original, rewritten = (
                 np.stack([measure(each.score(task), task.correct) for each in seeds])
                 for seeds, task in ((baselines, before), (others, after))

@@ -12,6 +12,7 @@ import numpy as np
 from decontext.errors import DecontextError
 from decontext.selection.answers import Answer, Rows
 from decontext.selection.bm25 import Bm25
+from decontext.sources.columns import normalise
 
 _WORDS = dict.fromkeys(("true", "yes", "y", "t", "correct", "accepted"), 1.0) | dict.fromkeys(
     ("false", "no", "n", "f", "incorrect", "wrong", ""), 0.0
@@ -38,10 +39,15 @@ class Pool:
         return [key for key in dict.fromkeys(self.candidate_ids) if key not in self.answer_ids]
 
 
+def check_votes(columns: Sequence[str]) -> None:
+    if "score" not in map(normalise, columns):
+        raise DecontextError("--top-voted needs a column named score, with each answer's votes.")
+
+
 def find_questions(rows: Rows, *, top_voted: bool) -> tuple[dict[str, list[Pool]], dict[str, bytes]]:
     """Each split's questions that have a correct answer, still without candidates, and those answers' digests."""
-    if top_voted and rows.column("score") is None:
-        raise DecontextError("--top-voted needs a column named score, with each answer's votes.")
+    if top_voted:
+        check_votes(rows.names)
     found: dict[tuple[str, str], Pool] = {}
     best: dict[tuple[str, str], tuple[float, str]] = {}
     digests = {}

@@ -8,11 +8,11 @@ import pyarrow as pa
 
 from decontext.errors import DecontextError
 from decontext.files import locked
-from decontext.pipeline.output import OutputFolder, finished_manifest
+from decontext.pipeline.output import OutputFolder, finished_manifest, pool_files
 from decontext.pipeline.seal import seal
 from decontext.pipeline.shards import cut_shards, write_shard
 from decontext.selection.answers import Rows
-from decontext.selection.pools import PoolOptions, fill_pools, find_questions
+from decontext.selection.pools import PoolOptions, check_votes, fill_pools, find_questions
 from decontext.sources.source import POOL_SCHEMA, Source, batched
 
 _log = logging.getLogger(__name__)
@@ -24,14 +24,14 @@ def check_source(source: Source, options: PoolOptions) -> None:
         raise DecontextError(
             f"--pool-size needs the questions. Name their column with --question-column: {source.schema.names}."
         )
-    if options.top_voted and "score" not in (name.lower() for name in source.schema.names):
-        raise DecontextError("--top-voted needs a column named score, with each answer's votes.")
+    if options.top_voted:
+        check_votes(source.schema.names)
 
 
 def store_pools(path: Path, options: PoolOptions) -> None:
     with locked(path):
         manifest = finished_manifest(path)
-        if "pools" not in manifest and any(name.startswith("pools/") for name in manifest["files"]):
+        if "pools" not in manifest and pool_files(manifest):
             _log.info("Keeping the pools that came with the input.")
             return
         questions, digests = find_questions(Rows(path, manifest), top_voted=options.top_voted)

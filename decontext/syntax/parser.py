@@ -43,8 +43,9 @@ class Parser:
         files = sorted(path for path in Path(self.pipeline.path or "").glob("*/model") if path.is_file())
         return hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest()
 
-    def parse(self, texts: Sequence[str]) -> list[Parse]:
-        words = [split_words(text) for text in texts]
+    def parse(self, texts: Sequence[str], words: Sequence[Words] | None = None) -> list[Parse]:
+        """`words` names the stretch of each text to parse, by default all of it."""
+        words = words or [split_words(text) for text in texts]
         parses = [Parse(text, []) for text in texts]
         # Without a zone, the vocabulary would keep every word that it has ever seen.
         with self.pipeline.memory_zone():

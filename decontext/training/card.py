@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from decontext.quoting import markdown_text
-from decontext.training.recipe import BertRecipe, CorpusSettings, Recipe, RuleRecipe
+from decontext.training.recipe import BertRecipe, CorpusSettings, EventRecipe, Recipe, RuleRecipe
 
 Scores = Mapping[str, float | None]
 
@@ -17,6 +17,8 @@ _COLUMNS = {
     "noun_phrase_precision": "Noun-phrase precision",
     "conll_f1": "CoNLL F1",
     "tag_accuracy": "Tags right",
+    "trigger_f1": "Trigger F1",
+    "avg_f": "Event AVG-F",
 }
 
 _SPAN_STAGES = """\
@@ -35,6 +37,9 @@ _DIFFERENCES = {
     "e2e-coref": "This is a reimplementation of Lee et al. (2018), not their weights.\n\n"
     "- The BiLSTM has {encoder.layers} layers of {encoder.cells} cells, and reads on across sentences.\n"
     + _SPAN_STAGES,
+    "event-coref": "This is a reimplementation of Lu and Ng (2021), not their weights.\n\n"
+    "- Its variant: dependency {events.dependency}, entity model {events.entities}, used as {events.entity_use}.\n"
+    "- Arguments come from the bundled spaCy parser. Triggers match by their first four letters.\n" + _SPAN_STAGES,
     "deep-coref": "This is a reimplementation of Clark and Manning (2016), not their weights.\n\n"
     + _PARSED
     + "- Features add tags, relations, agreement and a candidate's syntactic rank, and leave out genre.\n"
@@ -57,7 +62,7 @@ def model_card(
 ) -> str:
     """`scores` maps the name of a corpus split to its figures."""
     front = {"language": "en", "tags": ["coreference-resolution", "decontext"]}
-    front |= {"base_model": recipe.encoder.name} if isinstance(recipe, BertRecipe) else {}
+    front |= {"base_model": recipe.encoder.name} if isinstance(recipe, BertRecipe | EventRecipe) else {}
     parts = [
         f"---\n{yaml.safe_dump(front | ({'license': licence} if licence else {}), sort_keys=False)}---",
         f"# {recipe.resolver}: {markdown_text(name)}",
@@ -67,15 +72,16 @@ def model_card(
         "\n".join(map(_corpus_line, recipe.corpora)),
     ]
     if scores:
-        rows = [["Data", *_COLUMNS.values()], ["---", *["--:"] * len(_COLUMNS)]]
+        shown = [key for key in _COLUMNS if any(figures.get(key) is not None for figures in scores.values())]
+        rows = [["Data", *(_COLUMNS[key] for key in shown)], ["---", *["--:"] * len(shown)]]
         for split, figures in scores.items():
             rows.append(
                 [
                     markdown_text(split),
-                    *("" if figures.get(key) is None else f"{figures[key]:.1f}" for key in _COLUMNS),
+                    *("" if figures.get(key) is None else f"{figures[key]:.1f}" for key in shown),
                 ]
             )
-        thresholds = " and ".join(f"{value} for {kind.replace('_', ' ')}s" for kind, value in min_confidence.items())
+        thresholds = ", ".join(f"{value} for {kind.replace('_', ' ')}s" for kind, value in min_confidence.items())
         parts += [
             "## Scores",
             "\n".join(f"| {' | '.join(row)} |" for row in rows),
@@ -90,7 +96,7 @@ def _foundation(recipe: Recipe) -> str:
     """What was pretrained by others."""
     if isinstance(recipe, RuleRecipe):
         return ""
-    if isinstance(recipe, BertRecipe):
+    if isinstance(recipe, BertRecipe | EventRecipe):
         return f"The encoder is {markdown_text(recipe.encoder.name)}, under its own licence. "
     settings = recipe.network if recipe.resolver == "deep-coref" else recipe.encoder
     vectors = markdown_text(Path(settings.glove).name) if settings.glove else "the bundled word pieces"
@@ -104,6 +110,8 @@ def _corpus_line(corpus: CorpusSettings) -> str:
         notes.append(f"the {corpus.densest:.0%} of its documents that are richest in pronouns")
     if corpus.share != 1:
         notes.append(f"{corpus.share:.0%} of it in each epoch, drawn at random")
+    if corpus.ignore:
+        notes.append(f"without its {' or '.join(corpus.ignore).replace('_', ' ')}")
     if corpus.skip_genres:
         notes.append(f"without the genres {', '.join(corpus.skip_genres)}")
     return f"- {markdown_text(corpus.name)}" + (f": {markdown_text('; '.join(notes))}." if notes else "")

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from decontext.corpora.document import Document
 from decontext.lexicon import THIRD_PERSON
@@ -17,8 +18,9 @@ def choose_documents(documents: Sequence[Document], corpus: CorpusSettings) -> l
         words = re.findall(r"\w+", document.text.lower())
         return sum(word in THIRD_PERSON for word in words) / max(len(words), 1)
 
+    ignored: dict[str, Any] = dict.fromkeys(corpus.ignore)
     allowed = [
-        replace(document, unlabelled=document.unlabelled.union(corpus.unlabelled))
+        replace(document, unlabelled=document.unlabelled.union(corpus.unlabelled), **ignored)
         for document in documents
         if document.genre not in corpus.skip_genres
     ]

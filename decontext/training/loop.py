@@ -51,7 +51,7 @@ class Trainer(Generic[E]):
         self.checkpoint, self.fingerprint = checkpoint, fingerprint
         self.plan = _plan(task, recipe, corpora)
         tuned = self.model.tuned_weights()
-        pretrained = {name for name in tuned if name.startswith("encoder.transformer.")}
+        pretrained = {name for name in tuned if "encoder.transformer." in name}
         self.optimizer = torch.optim.AdamW(
             [{"params": [tuned[name] for name in tuned if (name in pretrained) == side]} for side in (True, False)],
             weight_decay=self.settings.weight_decay,

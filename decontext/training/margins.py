@@ -1,4 +1,4 @@
-"""The objectives of Clark and Manning (2016). Scores and labels are [K, 1 + C], with the dummy in column 0."""
+"""Max-margin objectives (Clark and Manning 2016). Scores and labels are [K, 1 + C], with the dummy in column 0."""
 
 import numpy as np
 import torch
@@ -28,9 +28,9 @@ def margin_loss(scores: Tensor, right: Tensor, costs: Tensor) -> Tensor:
     return (costs * (1 + scores - best_right).relu()).amax(-1).sum()
 
 
-def slack_costs(right: Tensor, false_new: float, false_anaphor: float) -> Tensor:
-    """A cost per kind of mistake, beside 1 for a wrong link."""
-    costs = torch.where(right[:, :1], false_anaphor, 1.0).expand_as(right).clone()
+def slack_costs(right: Tensor, false_new: float, false_anaphor: float, wrong_link: float = 1.0) -> Tensor:
+    """A cost per kind of mistake."""
+    costs = torch.where(right[:, :1], false_anaphor, wrong_link).expand_as(right).clone()
     costs[:, 0] = false_new
     return costs.masked_fill(right, 0)
 

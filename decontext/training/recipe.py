@@ -3,13 +3,20 @@
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from decontext.corpora.document import Unlabelled
 from decontext.errors import DecontextError
-from decontext.networks.settings import Count, EncoderSettings, LstmSettings, PairSettings, RankerSettings
+from decontext.networks.settings import (
+    Count,
+    EncoderSettings,
+    EventSettings,
+    LstmSettings,
+    PairSettings,
+    RankerSettings,
+)
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0)]
@@ -25,6 +32,7 @@ class CorpusSettings:
     densest: Annotated[float, Field(gt=0, le=1)] = 1.0  # keep this share of its documents, the richest in pronouns
     skip_genres: tuple[str, ...] = ()
     unlabelled: tuple[Unlabelled, ...] = ()  # kinds of mention that the loss leaves out
+    ignore: tuple[Literal["chains", "entity_types", "triggers"], ...] = ()  # labels not to learn from
     window_pieces: Annotated[int, Field(ge=16)] | None = None
 
 
@@ -35,6 +43,7 @@ class DevSettings:
 
 @dataclass(frozen=True)
 class TrainingSettings(DevSettings):
+    start: str | None = None  # a bundled size, a model folder or a Hub id whose weights training goes on from
     seed: Annotated[int, Field(ge=0)] = 0
     epochs: Count = 1
     batch_pieces: Count = 1  # a step always holds at least one example
@@ -53,6 +62,7 @@ class SpanTrainingSettings(TrainingSettings):
     coarse_weight: Weight = 0.3
     tag_weight: Weight = 0.3
     bfloat16: bool = False  # run the encoder in mixed precision; the weights stay float32
+    int8: bool = False  # on a CPU, multiply by the encoder's frozen weights in int8
 
 
 @dataclass(frozen=True)
@@ -68,6 +78,22 @@ class ObjectiveSettings:
     def __post_init__(self) -> None:
         if self.all_pairs + self.top_pairs >= 1:
             raise ValueError("all_pairs and top_pairs leave no steps for ranking")
+
+
+@dataclass(frozen=True)
+class EventLossSettings:
+    """The weights of event-coref's tasks (equation 6) and the costs of its mistakes (equations 7 and 8)."""
+
+    link_weight: Weight = 1.0
+    type_weight: Weight = 1.0
+    entity_weight: Weight = 1.0
+    wrong_link: Weight = 1.0
+    false_new: Weight = 1.0
+    false_anaphor: Weight = 0.5
+    false_mention: Weight = 0.5
+    missed_mention: Weight = 1.0
+    wrong_type: Weight = 0.2
+    entity_links: Literal["margin", "likelihood"] = "margin"  # the second is bert-coref's, and gives probabilities
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +121,16 @@ class E2eRecipe(_Common):
 
 
 @dataclass(frozen=True)
+class EventRecipe(_Common):
+    encoder: EncoderSettings
+    ranker: RankerSettings = field(default_factory=RankerSettings)
+    events: EventSettings = field(default_factory=EventSettings)
+    loss: EventLossSettings = field(default_factory=EventLossSettings)
+    training: SpanTrainingSettings = field(default_factory=SpanTrainingSettings)
+    resolver: Literal["event-coref"] = "event-coref"
+
+
+@dataclass(frozen=True)
 class DeepRecipe(_Common):
     network: PairSettings = field(default_factory=PairSettings)
     objective: ObjectiveSettings = field(default_factory=ObjectiveSettings)
@@ -108,9 +144,9 @@ class RuleRecipe(_Common):
     resolver: Literal["rule-based"] = "rule-based"
 
 
-NeuralRecipe = BertRecipe | E2eRecipe | DeepRecipe
+NeuralRecipe = BertRecipe | E2eRecipe | EventRecipe | DeepRecipe
 Recipe = NeuralRecipe | RuleRecipe
-_RECIPES: dict[str, type[Recipe]] = {kind.resolver: kind for kind in (BertRecipe, E2eRecipe, DeepRecipe, RuleRecipe)}
+_RECIPES: dict[str, type[Recipe]] = {kind.resolver: kind for kind in get_args(Recipe)}
 
 
 def read_recipe(path: Path) -> Recipe:

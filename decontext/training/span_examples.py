@@ -1,6 +1,5 @@
 """Labelled documents to windows with labels by word."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from decontext.corpora.document import Document, Span
+from decontext.corpora.document import Document
 from decontext.networks.pieces import Ints, Window, cut_windows, split_pieces
-from decontext.networks.span_model import SpanModel
+from decontext.networks.span_model import WindowModel
 from decontext.networks.tags import TAGS
 from decontext.training.recipe import CorpusSettings
 
@@ -40,18 +39,16 @@ class Example:
 class Labels:
     chains: Tensor  # [B, W, M] chain number, or 0
     barred: Tensor  # [B, W, M] spans on which the labels are silent
+    outside: Tensor  # [B, W] words beyond the labelled stretches
     verbs_unlabelled: Tensor  # [B]
     tags: Tensor  # [B, W]
     has_chains: bool
 
 
-def make_examples(document: Document, corpus: CorpusSettings, model: SpanModel[Any]) -> Iterator[Example]:
+def make_examples(document: Document, corpus: CorpusSettings, model: WindowModel[Any]) -> Iterator[Example]:
     text = split_pieces(document.text, model.tokenizer)
     spans = list(zip(text.words.starts, text.words.ends, strict=True))
-
-    def words_of(span: Span) -> tuple[int, int]:
-        return bisect_right(text.words.ends, span[0]), bisect_left(text.words.starts, span[1]) - 1
-
+    words_of = text.words.locate
     gold_tags = dict(document.tags)
     tags = np.array([_TAG_INDEX.get(gold_tags.get(span, ""), NO_TAG) for span in spans], dtype=np.int64)
     barred = np.array([document.is_silent_on(span) for span in spans], dtype=bool)
@@ -73,16 +70,18 @@ def collate_labels(examples: Sequence[Example], max_width: int, device: torch.de
     shape = (len(examples), max(len(example.tags) for example in examples), max_width)
     chains, barred = np.zeros(shape, dtype=np.int64), np.zeros(shape, dtype=bool)
     tags = np.full(shape[:2], NO_TAG, dtype=np.int64)
+    outside = np.zeros(shape[:2], dtype=bool)
     for row, example in enumerate(examples):
         count = len(example.tags)
         tags[row, :count] = example.tags
+        outside[row, :count] = ~example.labelled
         barred[row, :count] = ~example.labelled[:, None]
         barred[row, :count, 0] |= example.barred_words
         for first, last, chain in example.mentions:
             if last - first < max_width:
                 chains[row, first, last - first] = chain
     verbs = np.array([example.verbs_unlabelled for example in examples])
-    by_span, silent, by_window, by_word = (
-        torch.from_numpy(array).to(device) for array in (chains, barred, verbs, tags)
+    by_span, silent, beyond, by_window, by_word = (
+        torch.from_numpy(array).to(device) for array in (chains, barred, outside, verbs, tags)
     )
-    return Labels(by_span, silent, by_window, by_word, any(example.labelled.any() for example in examples))
+    return Labels(by_span, silent, beyond, by_window, by_word, any(example.labelled.any() for example in examples))

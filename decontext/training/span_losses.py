@@ -1,13 +1,16 @@
 """The span models' objective: antecedents, mentions and tags."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from decontext.networks.layers import MASKED, pick, with_dummy
+from decontext.networks.batch import Batch
+from decontext.networks.layers import MASKED, with_dummy
+from decontext.networks.mentions import of_kept
+from decontext.networks.ranker import Ranking
 from decontext.networks.span_model import SpanModel
 from decontext.networks.tags import TAGS
 from decontext.training.recipe import SpanTrainingSettings
@@ -19,40 +22,61 @@ _IS_VERB = torch.tensor([tag.startswith("VB") for tag in TAGS])
 def total_loss(model: SpanModel[Any], examples: Sequence[Example], settings: SpanTrainingSettings) -> Tensor:
     batch = model.collate([example.window for example in examples])
     labels = collate_labels(examples, model.ranker.settings.max_width, model.device)
-    with torch.autocast(model.device.type, torch.bfloat16, enabled=settings.bfloat16):
-        words = model.encoder(batch).float()
+    words = encode(model.encoder, batch, settings)
     tag_scores = model.tagger(words)  # [B, W, tags]
-    tags = functional.cross_entropy(
-        tag_scores.flatten(0, 1), labels.tags.flatten(), ignore_index=NO_TAG, reduction="sum"
-    )
+    loss = settings.tag_weight * tag_loss(tag_scores, labels)
     if not labels.has_chains:
-        return settings.tag_weight * tags
-
+        return loss
     gold = labels.chains > 0
-    ranking = model.ranker(words, batch, forced=gold, barred=_barred(labels, tag_scores) & ~gold)
-    mask = ranking.mention_mask
+    ranking = model.ranker(words, batch, forced=gold, barred=silent_spans(labels, tag_scores) & ~gold)
+    return loss + ranking_loss(ranking, gold, labels.chains, settings)
+
+
+def encode(encoder: nn.Module, batch: Batch, settings: SpanTrainingSettings) -> Tensor:
+    with torch.autocast(batch.ids.device.type, torch.bfloat16, enabled=settings.bfloat16):
+        return encoder(batch).float()
+
+
+def tag_loss(scores: Tensor, labels: Labels) -> Tensor:
+    return functional.cross_entropy(scores.flatten(0, 1), labels.tags.flatten(), ignore_index=NO_TAG, reduction="sum")
+
+
+def ranking_loss(
+    ranking: Ranking,
+    gold: Tensor,
+    chains: Tensor,
+    settings: SpanTrainingSettings,
+    link_loss: Callable[[Tensor, Tensor], Tensor] | None = None,
+    rows: Tensor | slice = slice(None),
+) -> Tensor:
+    """The losses of all span stages, over the windows `rows`. `gold` and `chains` are [B, W, M]."""
+    kept = ranking.kept
+    mask = kept.mention_mask[rows]
     mentions = functional.binary_cross_entropy_with_logits(
-        ranking.mention_scores[mask], gold[mask].float(), reduction="sum"
+        kept.mention_scores[rows][mask], gold[rows][mask].float(), reduction="sum"
     )
-    chains = pick(labels.chains.flatten(1), ranking.spans.index) * ranking.spans.mask  # [B, K]
+    chains = of_kept(chains, kept.spans)[rows]  # [B, K]
     same = (chains[:, :, None] == chains[:, None, :]) & (chains[:, :, None] > 0)  # [B, K, K]
     return (
-        antecedent_loss(ranking.scores, same.gather(2, ranking.candidates))
-        + settings.coarse_weight * antecedent_loss(ranking.coarse_scores, same)
+        (link_loss or antecedent_loss)(ranking.scores[rows], same.gather(2, ranking.candidates[rows]))
+        + settings.coarse_weight * antecedent_loss(ranking.coarse_scores[rows], same)
         + settings.mention_weight * mentions
-        + settings.tag_weight * tags
     )
+
+
+def right_antecedents(scores: Tensor, same_chain: Tensor) -> Tensor:
+    """Both [B, K, C] give [B, K, 1 + C]: the candidates in a span's chain, or else the dummy."""
+    right = same_chain & (scores > MASKED / 2)
+    return torch.cat([~right.any(-1, keepdim=True), right], dim=-1)
 
 
 def antecedent_loss(scores: Tensor, same_chain: Tensor) -> Tensor:
-    """Negative marginal log-likelihood of the right antecedents, or else of the dummy. Both are [B, K, C]."""
-    right = same_chain & (scores > MASKED / 2)
-    right = torch.cat([~right.any(-1, keepdim=True), right], dim=-1)
-    scores = with_dummy(scores)
+    """Negative marginal log-likelihood of the right antecedents."""
+    right, scores = right_antecedents(scores, same_chain), with_dummy(scores)
     return (scores.logsumexp(-1) - scores.masked_fill(~right, MASKED).logsumexp(-1)).sum()
 
 
-def _barred(labels: Labels, tag_scores: Tensor) -> Tensor:
+def silent_spans(labels: Labels, tag_scores: Tensor) -> Tensor:
     """A corpus that leaves verbs out may have no tags either, so the model's own say which words are verbs."""
     barred = labels.barred.clone()
     barred[:, :, 0] |= _IS_VERB.to(barred.device)[tag_scores.argmax(-1)] & labels.verbs_unlabelled[:, None]

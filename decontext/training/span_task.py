@@ -1,13 +1,15 @@
 """Training bert-coref and e2e-coref."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from torch import Tensor
 
 from decontext.corpora.document import Document
 from decontext.networks.encoder import TransformerEncoder
-from decontext.networks.span_model import SpanModel
+from decontext.networks.int8 import use_int8, weight_levels
+from decontext.networks.span_model import SpanModel, WindowModel
 from decontext.training.recipe import CorpusSettings, SpanTrainingSettings
 from decontext.training.span_examples import Example, make_examples
 from decontext.training.span_losses import total_loss
@@ -16,9 +18,7 @@ from decontext.training.span_losses import total_loss
 class SpanTask:
     def __init__(self, model: SpanModel[Any], settings: SpanTrainingSettings) -> None:
         self.model, self.settings = model, settings
-        if settings.bfloat16 and model.device.type == "cpu" and isinstance(model.encoder, TransformerEncoder):
-            # On a CPU the fused kernel is slower in bfloat16 than plain matrix products.
-            model.encoder.transformer.set_attn_implementation("eager")
+        speed_up(model, settings)
 
     def examples(self, documents: Sequence[Document], corpus: CorpusSettings) -> Iterator[Example]:
         for document in documents:
@@ -26,3 +26,13 @@ class SpanTask:
 
     def loss(self, examples: Sequence[Example], progress: float) -> Tensor:
         return total_loss(self.model, examples, self.settings)
+
+
+def speed_up(model: WindowModel[Any], settings: SpanTrainingSettings) -> None:
+    """Fit the model's transformers to the recipe's number formats, on a CPU."""
+    for encoder in model.eval().children():
+        if model.device.type == "cpu" and isinstance(encoder, TransformerEncoder):
+            if settings.bfloat16:  # the fused kernel is then slower than plain matrix products
+                encoder.transformer.set_attn_implementation("eager")
+            if settings.int8 and weight_levels():
+                use_int8(encoder, partial(encoder, model.sample()))

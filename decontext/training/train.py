@@ -27,9 +27,9 @@ from decontext.rewriting.rewriter import Rules
 from decontext.scoring.evaluation import Evaluation, evaluate
 from decontext.training.card import Scores, model_card
 from decontext.training.documents import choose_documents
-from decontext.training.loop import Task, Trainer
-from decontext.training.recipe import BertRecipe, E2eRecipe, NeuralRecipe, Recipe, RuleRecipe, read_recipe
-from decontext.training.span_task import SpanTask
+from decontext.training.loop import Trainer
+from decontext.training.recipe import NeuralRecipe, Recipe, RuleRecipe, read_recipe
+from decontext.training.tasks import set_up
 
 CHECKPOINT, RECIPE, CARD = "checkpoint.safetensors", "recipe.toml", "README.md"
 
@@ -51,7 +51,7 @@ def train(recipe_path: Path, data: Path, out: Path, *, device: str = "auto", ove
             return _finish(_measure_sieves(corpora), recipe, recipe_text, dev, out)
 
     torch.manual_seed(recipe.training.seed)
-    resolver, task = _untrained(recipe, target)
+    resolver, task = set_up(recipe, corpora, target)
     with locked(out):
         _claim(out, recipe_path, overwrite=overwrite)
         _run(Trainer(task, recipe, corpora, out / CHECKPOINT, fingerprint(recipe, paths)), resolver, dev)
@@ -73,27 +73,6 @@ def fingerprint(recipe: NeuralRecipe, paths: Sequence[Path]) -> str:
     )
     settings = [recipe.resolver, {key: value for key, value in deciding.items() if value}]
     return hashlib.sha256(json.dumps([*settings, *map(sha256, paths)], sort_keys=True).encode()).hexdigest()
-
-
-def _untrained(recipe: NeuralRecipe, device: torch.device) -> tuple[StoredResolver, Task[Any]]:
-    if isinstance(recipe, BertRecipe):
-        from decontext.resolvers.bert_coref import BertCoref
-
-        bert = BertCoref.untrained(recipe.encoder, recipe.ranker)
-        return bert, SpanTask(bert.model.to(device), recipe.training)
-    if isinstance(recipe, E2eRecipe):
-        from decontext.resolvers.e2e_coref import E2eCoref
-
-        e2e = E2eCoref.untrained(recipe.encoder, recipe.ranker)
-        return e2e, SpanTask(e2e.model.to(device), recipe.training)
-    from decontext.resolvers.deep_coref import DeepCoref
-    from decontext.syntax.parser import Parser
-    from decontext.training.pair_task import PairTask
-
-    deep = DeepCoref.untrained(recipe.network, Parser())
-    task = PairTask(deep, recipe.objective)
-    task.model.to(device)
-    return deep, task
 
 
 def _measure_sieves(corpora: Sequence[Sequence[Document]]) -> StoredResolver:
@@ -148,4 +127,5 @@ def _run(trainer: Trainer[Any], resolver: Resolver, dev: Sequence[Document]) -> 
             bar.update()
             if dev and trainer.step % trainer.settings.dev_steps == 0 and trainer.step < total:
                 scores = evaluate_resolver(resolver, dev).scores(Rules())
-                _log.info("Step %d: dev edit F1 %s", trainer.step, scores.get("edit_f1"))
+                watched = "edit_f1" if scores.get("avg_f") is None else "avg_f"
+                _log.info("Step %d: dev %s %s", trainer.step, watched, scores.get(watched))

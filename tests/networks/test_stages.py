@@ -23,8 +23,8 @@ def test_padding_changes_no_score(tiny_encoder, order):
     def rank_first(*texts):
         batch = model.eval().collate([cut_windows(split_pieces(text, model.tokenizer), 999, 0)[0] for text in texts])
         ranking = model.ranker(model.encoder(batch), batch)
-        kept = ranking.spans.mask[0]
-        return ranking.spans.index[0, kept].tolist(), ranking.scores[0, kept].amax(-1)
+        kept = ranking.kept.spans.mask[0]
+        return ranking.kept.spans.index[0, kept].tolist(), ranking.scores[0, kept].amax(-1)
 
     text = "Check the pump and then clean it ."
     (spans, scores), (padded_spans, padded_scores) = rank_first(text), rank_first(text, "Check the seals . " * 30)

@@ -1,0 +1,50 @@
+"""A recipe to its resolver, ready to be trained. Only the resolver that it names is imported."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from decontext.corpora.document import Document
+from decontext.networks.network import Network
+from decontext.resolvers.loading import StoredResolver
+from decontext.training.loop import Task
+from decontext.training.recipe import BertRecipe, E2eRecipe, EventRecipe, NeuralRecipe
+from decontext.training.span_task import SpanTask
+from decontext.training.start import find_start, start_from
+
+
+def set_up(
+    recipe: NeuralRecipe, corpora: Sequence[Sequence[Document]], device: torch.device
+) -> tuple[StoredResolver, Task[Any]]:
+    def place(model: Network) -> None:
+        if recipe.training.start is not None:
+            start_from(model, find_start(recipe.resolver, recipe.training.start))
+        model.to(device)
+
+    if isinstance(recipe, BertRecipe):
+        from decontext.resolvers.bert_coref import BertCoref
+
+        place((bert := BertCoref.untrained(recipe.encoder, recipe.ranker)).model)
+        return bert, SpanTask(bert.model, recipe.training)
+    if isinstance(recipe, E2eRecipe):
+        from decontext.resolvers.e2e_coref import E2eCoref
+
+        place((e2e := E2eCoref.untrained(recipe.encoder, recipe.ranker)).model)
+        return e2e, SpanTask(e2e.model, recipe.training)
+    if isinstance(recipe, EventRecipe):
+        from decontext.resolvers.event_coref import EventCoref
+        from decontext.training.event_examples import take_inventory
+        from decontext.training.event_task import EventTask
+
+        event = EventCoref.untrained(recipe.encoder, recipe.ranker, recipe.events, take_inventory(corpora))
+        place(event.model)
+        return event, EventTask(event, recipe)
+    from decontext.resolvers.deep_coref import DeepCoref
+    from decontext.syntax.parser import Parser
+    from decontext.training.pair_task import PairTask
+
+    deep = DeepCoref.untrained(recipe.network, Parser())
+    task = PairTask(deep, recipe.objective)
+    place(task.model)
+    return deep, task
