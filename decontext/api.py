@@ -32,9 +32,10 @@ class Decontextualizer:
         markup: str = "auto",
         device: str = "auto",
         spacy_model: str | os.PathLike[str] | None = None,
+        full_precision: bool = False,
     ) -> None:
         name, parser = (None if path is None else os.fspath(path) for path in (model, spacy_model))
-        settings = Settings(resolver, mode, name, min_confidence, verbatim, max_words, markup, parser)
+        settings = Settings(resolver, mode, name, min_confidence, verbatim, max_words, markup, parser, full_precision)
         self._engine = Engine(settings, device)
 
     def __call__(self, text: str, *, clusters: Clusters | None = None) -> Result:

@@ -28,6 +28,7 @@ class Settings:
     max_words: int = MAX_WORDS
     markup: str = "auto"
     spacy_model: str | None = None
+    full_precision: bool = False
 
     def __post_init__(self) -> None:
         check_request(self.request("auto"))
@@ -40,7 +41,7 @@ class Settings:
             raise DecontextError(f"The most words to paste must be 1 or more, not {self.max_words}.")
 
     def request(self, device: str) -> Request:
-        return Request(self.resolver, self.model, device, self.spacy_model)
+        return Request(self.resolver, self.model, device, self.spacy_model, self.full_precision)
 
     @property
     def known_markup(self) -> Markup | None:
@@ -64,6 +65,10 @@ class Reading:
     view: View
     resolution: Resolution
     source_chains: tuple[Chain, ...]
+
+    @classmethod
+    def of(cls, view: View, resolution: Resolution) -> "Reading":
+        return cls(view, resolution, _moved(resolution.chains, view.to_source))
 
     def rewrite(self, rules: Rules) -> Result:
         edits = plan_edits(self.view, self.resolution, rules)
@@ -96,18 +101,20 @@ class Engine:
         prose = [view.prose() for view in views]
         if self.loaded.resolver is None:
             in_source = [parse_clusters(given, view.source) for view, given in zip(views, clusters, strict=True)]
-            resolutions = [
-                Resolution(_moved(chains, view.to_visible)) for view, chains in zip(views, in_source, strict=True)
+            readings = [
+                Reading(view, Resolution(_moved(chains, view.to_visible)), chains)
+                for view, chains in zip(views, in_source, strict=True)
             ]
         else:
             resolutions = list(self.loaded.resolver.resolve(prose))
             _check(resolutions, prose)
-            in_source = [_moved(found.chains, view.to_source) for view, found in zip(views, resolutions, strict=True)]
-        untagged = [index for index, found in enumerate(resolutions) if found.tokens is None and found.chains]
+            readings = list(map(Reading.of, views, resolutions))
+        found = [reading.resolution for reading in readings]
+        untagged = [index for index, resolution in enumerate(found) if resolution.tokens is None and resolution.chains]
         if untagged:
             for index, tokens in zip(untagged, self.tagger.tag([prose[index] for index in untagged]), strict=True):
-                resolutions[index] = replace(resolutions[index], tokens=tokens)
-        return list(map(Reading, views, resolutions, in_source))
+                readings[index] = replace(readings[index], resolution=replace(found[index], tokens=tokens))
+        return readings
 
 
 def _moved(chains: Sequence[Chain], move: Callable[[int, int], tuple[int, int]]) -> tuple[Chain, ...]:

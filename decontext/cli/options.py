@@ -14,6 +14,11 @@ class ModeChoice(StrEnum):
     coreference = "coreference"
 
 
+class EngineChoice(StrEnum):
+    local = "local"
+    ray = "ray"
+
+
 class MarkupChoice(StrEnum):
     auto = "auto"
     text = "text"
@@ -48,6 +53,9 @@ Verbatim = Annotated[
 MaxWords = Annotated[int, Option(metavar="N", help="Past this many words, paste only the antecedent's core phrase.")]
 Markup = Annotated[MarkupChoice, Option(help="How the text is marked up; auto tells from each text.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
+FullPrecision = Annotated[
+    bool, Option("--full-precision", help="Compute in float32, not in int8 on a CPU or float16 on CUDA. Slower.")
+]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="The output folder of a finished run.")]
 FallbackPoolSize = Annotated[
     int, Option(metavar="N", min=2, help="Candidates per question, where a run has no pools.")

@@ -27,6 +27,7 @@ def rewrite(
         str | None, Option(metavar="JSON", help="The chains for --resolver given, as [[[start, end], ...], ...].")
     ] = None,
     device: options.Device = "auto",
+    full_precision: options.FullPrecision = False,
 ) -> None:
     """Rewrite one text and print the result."""
     with reporting():
@@ -34,7 +35,7 @@ def rewrite(
         from decontext.markup.parse import parse
 
         settings = Settings(
-            resolver, mode.value, model, min_confidence, verbatim, max_words, markup.value, spacy_model
+            resolver, mode.value, model, min_confidence, verbatim, max_words, markup.value, spacy_model, full_precision
         )
         if (clusters is not None) != (resolver == "given"):
             raise DecontextError("Pass --clusters with --resolver given, and with no other.")

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from decontext.cli import options
 from decontext.cli.console import fail, reporting, say
-from decontext.cli.options import MarkupChoice, ModeChoice
+from decontext.cli.options import EngineChoice, MarkupChoice, ModeChoice
 from decontext.cli.push import destination_of
 
 _INPUT_HELP = (
@@ -65,6 +65,20 @@ def run(
     top_voted: options.TopVoted = False,
     shard_rows: Annotated[int, Option(metavar="N", min=1, help="Rows per Parquet file.")] = 5000,
     device: options.Device = "auto",
+    full_precision: options.FullPrecision = False,
+    workers: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=1,
+            help="Processes that share the cores, or that feed the GPUs; on Ray, actors. By default what fits.",
+        ),
+    ] = None,
+    engine: Annotated[EngineChoice, Option(help="Work on this machine, or on a Ray cluster.")] = EngineChoice.local,
+    ray_address: Annotated[
+        str | None,
+        Option(metavar="HOST:PORT", help="The cluster to join, or auto. By default it starts its own."),
+    ] = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the run in the output folder instead of resuming it.")
     ] = False,
@@ -80,6 +94,7 @@ def run(
         from decontext.engine import Settings
         from decontext.errors import DecontextError
         from decontext.pipeline import run as pipeline
+        from decontext.pipeline.cluster import Cluster
         from decontext.pipeline.splits import parse_ratios
         from decontext.selection.pools import PoolOptions
         from decontext.selection.store_pools import check_source, store_pools
@@ -89,7 +104,17 @@ def run(
         job = pipeline.Job(
             input,
             out or Path("out", f"{input_name(input)}-{resolver}-{mode.value}"),
-            Settings(resolver, mode.value, model, min_confidence, verbatim, max_words, markup.value, spacy_model),
+            Settings(
+                resolver,
+                mode.value,
+                model,
+                min_confidence,
+                verbatim,
+                max_words,
+                markup.value,
+                spacy_model,
+                full_precision,
+            ),
             ReadOptions(
                 answer_column, question_column, label_column, site, dataset_config, revision, encoding, skip_bad_rows
             ),
@@ -99,7 +124,11 @@ def run(
             keep_chains,
             device,
             overwrite,
+            workers,
+            Cluster(ray_address) if engine is EngineChoice.ray else None,
         )
+        if ray_address and engine is not EngineChoice.ray:
+            raise DecontextError("--ray-address is for Ray. Add --engine ray, or leave it out.")
         destination = destination_of(push, config_name, public)
         if top_voted and pool_size is None:
             raise DecontextError("--top-voted is for pools. Add --pool-size N, or leave it out.")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +26,7 @@ def score(
     spacy_model: options.SpacyModel = None,
     min_confidence: options.MinConfidence = None,
     device: options.Device = "auto",
+    full_precision: options.FullPrecision = False,
     as_json: Annotated[
         bool, Option("--json", help="Print a list with one flat object per resolver and model.")
     ] = False,
@@ -49,7 +51,7 @@ def score(
         if kinds := sorted({kind.replace("_", " ") for document in documents for kind in document.unlabelled}):
             echo(f"Left out, as this corpus does not label them: {', '.join(kinds)}.", err=True)
         for settings in contenders:
-            engine = Engine(settings, device)
+            engine = Engine(replace(settings, full_precision=full_precision), device)
             with progress_bar(settings.resolver, len(documents), "documents") as bar:
                 scores = evaluate(engine, documents, bar.update).scores(engine.rules)
             rows.append({"resolver": settings.resolver, "model": engine.loaded.model, **scores})

@@ -12,7 +12,7 @@ from decontext.cli.score import score_table
 
 def train(
     recipe: Annotated[
-        Path, Argument(metavar="RECIPE", help="A TOML recipe, such as resolvers/bert-coref/small/recipe.toml.")
+        Path, Argument(metavar="RECIPE", help="A TOML recipe, or a bert-coref model to fine-tune: base, small or a folder.")
     ],
     data: Annotated[
         Path, Option(metavar="DIR", help="The folder of <corpus>.<split>.jsonl, .conllu, .conll or .tbf files.")
@@ -23,7 +23,7 @@ def train(
     device: options.Device = "auto",
     overwrite: Annotated[bool, Option("--overwrite", help="Start afresh instead of resuming.")] = False,
 ) -> None:
-    """Train a resolver into a folder that --model loads. After a stop, the same command resumes."""
+    """Train or fine-tune a resolver into a folder that --model loads. After a stop, the same command resumes."""
     with reporting(
         f"Run the same command again{' without --overwrite' * overwrite} to resume from the last checkpoint."
     ):
@@ -31,6 +31,7 @@ def train(
 
         home = recipe.resolve().parent
         name = f"{home.parent.name}-{home.name}" if recipe.stem == "recipe" else recipe.stem
+        name += "-tuned" * (not recipe.is_file())
         folder = out or Path("out", name)
         if scores := training.train(recipe, data, folder, device=device, overwrite=overwrite):
             say(f"Scores on dev:\n{score_table([scores])}")

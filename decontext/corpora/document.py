@@ -21,6 +21,7 @@ class Query:
 
     pronoun: Span
     names: tuple[tuple[Span, bool], ...]  # each with whether it is meant
+    template: str = ""  # the same for texts that differ only in the pronoun's gender
 
 
 @dataclass(frozen=True)

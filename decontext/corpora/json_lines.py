@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, get_args
 
-from decontext.corpora import gap
+from decontext.corpora import gap, winogender
 from decontext.corpora.document import Document, Span, Unlabelled
 
 _UNTYPED = "EVENT"
@@ -16,7 +16,10 @@ def read(lines: Iterable[str]) -> Iterator[Document]:
         if line.strip():
             record = json.loads(line)
             try:
-                yield gap.document(record) if "Pronoun" in record else _document(record)
+                if "Pronoun" in record:
+                    yield gap.document(record)
+                else:
+                    yield winogender.document(record) if "occupation" in record else _document(record)
             except KeyError as error:
                 raise ValueError(f"no field {error}; it needs text, tokens and clusters, or GAP's columns") from error
 

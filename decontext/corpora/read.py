@@ -32,6 +32,12 @@ def find_split(folder: Path, corpus: str, split: str) -> Path:
     )
 
 
+def corpus_names(folder: Path, split: str) -> list[str]:
+    """The corpora that have this split."""
+    name = re.compile(rf"(.+)[.-]{split}(?:{'|'.join(map(re.escape, _SUFFIXES))})(?:\.gz)?")
+    return sorted({match[1] for path in folder.glob("[!.]*") if (match := name.fullmatch(path.name))})
+
+
 def read_documents(path: Path) -> list[Document]:
     """Read our JSON Lines, CoNLL-2012, CorefUD, GAP or TBF."""
     number = 0

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from decontext.errors import DecontextError
 from decontext.networks.adapter import add_adapters
 from decontext.networks.batch import Batch
+from decontext.networks.bert import Bert
 from decontext.networks.pieces import SHAPES
 from decontext.networks.settings import EncoderSettings
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 class TransformerEncoder(nn.Module):
     """Wraps the transformer and marks which of its weights learn."""
 
-    def __init__(self, transformer: "PreTrainedModel", settings: EncoderSettings) -> None:
+    def __init__(self, transformer: "PreTrainedModel | Bert", settings: EncoderSettings) -> None:
         super().__init__()
         self.transformer, self.settings = transformer, settings
         self.size: int = transformer.config.hidden_size
@@ -46,7 +47,7 @@ class TransformerEncoder(nn.Module):
         return (pieces[batch.first_piece] + pieces[batch.last_piece]) / 2
 
 
-def _top_layers(transformer: "PreTrainedModel", count: int | None) -> list[nn.Module]:
+def _top_layers(transformer: "PreTrainedModel | Bert", count: int | None) -> list[nn.Module]:
     depth = transformer.config.num_hidden_layers
     for module in transformer.modules():
         if isinstance(module, nn.ModuleList) and len(module) == depth:

@@ -3,7 +3,8 @@
 Each row of an input has its own scale, and sums of integers are exact, so other rows have no say in its result.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any
 
@@ -47,14 +48,15 @@ def weight_levels() -> int:
 
 
 class Int8Affine:
-    """A frozen linear layer. Gradients pass through it to its input.
+    """A frozen linear layer. While it keeps its weights, gradients pass through it to its input.
 
     A few of a transformer's channels are far larger than the rest, and would leave them only a few levels. So the
     input is centred, and part of each channel's spread moves into the weights (Xiao et al. 2023).
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, sample: Tensor) -> None:
-        self.weight = weight = weight.detach()
+    def __init__(self, weight: Tensor, bias: Tensor | None, sample: Tensor, *, keep_weights: bool = True) -> None:
+        weight = weight.detach()
+        self.weight = weight if keep_weights else torch.empty(0)
         self.bias = torch.zeros(len(weight)) if bias is None else bias.detach()
         self.shift: tuple[Tensor, Tensor] | None = None
         if weight.shape[1] <= weight.shape[0]:  # a feed-forward block's wide side has no such channels
@@ -91,19 +93,30 @@ class _Passing(torch.autograd.Function):
 
 
 class Int8Linear(nn.Module):
-    """Keeps the weights of the layer that it replaces, under their names, so that the model can still be saved."""
-
-    def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
+    def __init__(self, linear: nn.Linear, sample: Tensor, *, keep_weights: bool) -> None:
         super().__init__()
-        self.weight, self.bias = linear.weight, linear.bias
-        self.frozen = Int8Affine(linear.weight, linear.bias, sample)
+        if keep_weights:  # under their names, so that the model can still be saved
+            self.weight, self.bias = linear.weight, linear.bias
+        self.frozen = Int8Affine(linear.weight, linear.bias, sample, keep_weights=keep_weights)
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.frozen(inputs)
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Sums that are split between threads differ in their last bit, and some weights would then round otherwise."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 @torch.no_grad()
-def use_int8(module: nn.Module, read_sample: Callable[[], object]) -> None:
+@_one_thread()
+def use_int8(module: nn.Module, read_sample: Callable[[], object], *, keep_weights: bool = True) -> None:
     """Swap the frozen linear layers below `module`. `read_sample` runs it on typical input without padding."""
     layers = {
         name: layer
@@ -119,8 +132,9 @@ def use_int8(module: nn.Module, read_sample: Callable[[], object]) -> None:
     read_sample()
     for hook in hooks:
         hook.remove()
-    for name, layer in layers.items():
+    while layers:  # each layer's floats are freed before the next is converted
+        name, layer = layers.popitem()
         if isinstance(layer, LowRankLinear):
-            layer.frozen = Int8Affine(layer.weight, layer.bias, samples[layer])
+            layer.frozen = Int8Affine(layer.weight, layer.bias, samples.pop(layer))
         elif layer in samples:
-            module.set_submodule(name, Int8Linear(layer, samples[layer]))
+            module.set_submodule(name, Int8Linear(layer, samples.pop(layer), keep_weights=keep_weights))

@@ -29,5 +29,5 @@ def use_onednn(module: nn.Module) -> None:
     if torch.backends.cpu.get_cpu_capability() != "AVX512" or not hasattr(torch.ops.mkldnn, "_linear_pointwise"):
         return
     for name, child in list(module.named_modules()):
-        if type(child) is nn.Linear and child.weight.numel() >= _SMALLEST:
+        if isinstance(child, nn.Linear) and child.weight.numel() >= _SMALLEST:
             module.set_submodule(name, OneDnnLinear(child))

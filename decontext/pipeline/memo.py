@@ -9,7 +9,7 @@ from typing import Any
 
 
 class Memo:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path = Path(":memory:")) -> None:
         self.path = path
         try:
             self._open()

@@ -4,17 +4,23 @@ import json
 import logging
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
+
+import pyarrow as pa
 
 from decontext import __version__
 from decontext.engine import Engine, Settings
 from decontext.errors import DecontextError
 from decontext.files import atomic, locked
+from decontext.pipeline.cluster import Cluster, Order
+from decontext.pipeline.crew import Crew, fitting_workers
 from decontext.pipeline.memo import Memo
+from decontext.pipeline.outcomes import Treatment
 from decontext.pipeline.output import BAD_ROWS, FAILURES, MEMO, Manifest, OutputFolder, check_apart, pool_files
+from decontext.pipeline.roles import Spec
 from decontext.pipeline.schema import output_schema
 from decontext.pipeline.seal import seal
 from decontext.pipeline.shards import SHARD_NAME, Shard, cut_shards, read_note, write_shard
@@ -41,6 +47,8 @@ class Job:
     keep_chains: bool = False
     device: str = "auto"
     overwrite: bool = False
+    workers: int | None = None
+    cluster: Cluster | None = None
 
 
 @dataclass(frozen=True)
@@ -57,18 +65,22 @@ def run(job: Job, before_work: Callable[[Source], object] = lambda source: None)
         check_apart(job.out, [*opened.files, *([Path(job.input)] if job.input else [])])
         schema = output_schema(source, keep_chains=job.keep_chains)
         _check_fit(job, source)
-        engine = Engine(job.settings, job.device)
+        if job.cluster:
+            job.cluster.check()
+        # On a cluster this process only checks the model, and may have no GPU.
+        engine = Engine(job.settings, "cpu" if job.cluster else job.device)
         before_work(source)
         with locked(job.out):
             folder = OutputFolder(job.out, _describe(job, opened, engine), overwrite=job.overwrite)
-            with closing(Memo(folder.reserve(MEMO))) as memo:
-                markup = job.settings.known_markup or ("html" if source.is_dump else None)
-                worker = ShardWorker(
-                    engine, source.columns, schema, memo, markup, source.is_dump and not job.keep_markup
-                )
-                started = time.perf_counter()
-                names = _write_shards(job, opened, folder, worker)
-                speed = worker.words_resolved / (time.perf_counter() - started)
+            ours = filter(SHARD_NAME.fullmatch, folder.manifest["files"])
+            if kept := sum((job.out / name).exists() for name in ours):
+                _log.info("Resuming: keeping %d finished shard%s.", kept, "s" * (kept > 1))
+            started, names = time.perf_counter(), list[str]()
+            with progress_bar("Rewriting", source.rows, "answers") as bar:
+                shards = _missing_shards(job, opened, names, bar.update)
+                words = _write_shards(job, source, engine, schema, folder, shards, bar.update)
+            speed = words / (time.perf_counter() - started)
+            _write_pools(job, opened, folder)
             statistics = _finish(folder, opened, names)
             return Report(folder.manifest, statistics, speed or None)
 
@@ -110,6 +122,7 @@ def _describe(job: Job, opened: Input, engine: Engine) -> Manifest:
             **parser,
             **asdict(engine.rules),
             "markup": job.settings.markup,
+            "full_precision": job.settings.full_precision,
             "keep_markup": job.keep_markup and source.is_dump,
             "keep_chains": job.keep_chains,
             "split_ratios": _ratios(job, source),
@@ -123,32 +136,50 @@ def _describe(job: Job, opened: Input, engine: Engine) -> Manifest:
     }
 
 
-def _write_shards(job: Job, opened: Input, folder: OutputFolder, worker: ShardWorker) -> list[str]:
-    """Write each shard that is not there yet. Returns the names of the answers' shards, in order."""
-    source, names = opened.source, []
-    if kept := sum(
-        bool(SHARD_NAME.fullmatch(name)) and (job.out / name).exists() for name in folder.manifest["files"]
-    ):
-        _log.info("Resuming: keeping %d finished shard%s.", kept, "s" * (kept > 1))
-
-    def is_finished(shard: Shard) -> bool:
+def _missing_shards(job: Job, opened: Input, names: list[str], advance: Callable[[int], object]) -> Iterator[Shard]:
+    """The answers' shards that are not written yet. `names` gets the name of every one, in order."""
+    for shard in cut_shards(split_chunks(opened.source, _ratios(job, opened.source)), "data", job.shard_rows):
+        names.append(shard.name)
         opened.check_unchanged()
-        return read_note(job.out / shard.name) is not None
+        if read_note(job.out / shard.name) is None:
+            yield shard
+        else:
+            advance(len(shard.table))
 
-    with progress_bar("Rewriting", source.rows, "answers") as bar:
-        for shard in cut_shards(split_chunks(source, _ratios(job, source)), "data", job.shard_rows):
-            names.append(shard.name)
-            if is_finished(shard):
-                bar.update(len(shard.table))
-            else:
-                table, note = worker.rewrite(shard, bar.update)
-                write_shard(folder.reserve(shard.name), table, note)
+
+def _write_shards(
+    job: Job,
+    source: Source,
+    engine: Engine,
+    schema: pa.Schema,
+    folder: OutputFolder,
+    shards: Iterator[Shard],
+    advance: Callable[[int], object],
+) -> int:
+    """Returns the number of words that were read."""
+    markup = job.settings.known_markup or ("html" if source.is_dump else None)
+    treatment = Treatment(engine.rules, markup, source.is_dump and not job.keep_markup, job.keep_chains)
+    if job.cluster:
+        order = Order(Spec.of(engine, job.device), treatment, source.columns, schema, job.out.resolve())
+        return job.cluster.write(order, shards, folder.reserve, job.workers, advance)
+    crew = Crew(engine, treatment, job.workers or fitting_workers(engine, source.rows))
+    with closing(crew), closing(Memo(folder.reserve(MEMO))) as memo:
+        worker = ShardWorker(crew, source.columns, schema, memo)
+        for shard in shards:
+            table, note = worker.rewrite(shard, advance)
+            write_shard(folder.reserve(shard.name), table, note)
+    return worker.words_resolved
+
+
+def _write_pools(job: Job, opened: Input, folder: OutputFolder) -> None:
+    """Those that came with the input."""
+    source = opened.source
     if source.pools is None and not _has_whole_pools(folder):
         folder.discard_pools()
     for shard in cut_shards(source.pools(), "pools", job.shard_rows) if source.pools else ():
-        if not is_finished(shard):
+        opened.check_unchanged()
+        if read_note(job.out / shard.name) is None:
             write_shard(folder.reserve(shard.name), shard.table, {})
-    return names
 
 
 def _has_whole_pools(folder: OutputFolder) -> bool:

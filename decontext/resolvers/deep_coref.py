@@ -38,7 +38,7 @@ class DeepCoref:
         shared = storage.save_vectors(self.model.vectors, folder, share=bundled and settings.glove is None)
         return DeepManifest(settings, shared_sha256=shared)
 
-    def prepare(self, device: str) -> None:
+    def prepare(self, device: str, *, full_precision: bool = False) -> None:
         self.model.move_to(device)
 
     def resolve(self, texts: Sequence[str]) -> list[Resolution]:

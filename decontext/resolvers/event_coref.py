@@ -13,8 +13,9 @@ from decontext.networks.layers import MASKED, pick
 from decontext.networks.pieces import Window
 from decontext.networks.settings import EncoderSettings, EventSettings, Inventory, RankerSettings
 from decontext.networks.typed_ranker import TypedRanking
+from decontext.resolvers.findings import Findings, Links
 from decontext.resolvers.manifests import EventManifest
-from decontext.resolvers.span_ranking import Findings, Links, WindowResolver, add_links, locate
+from decontext.resolvers.span_ranking import WindowResolver, add_links, locate
 from decontext.resolvers.transformer_folder import fetch_parts, load_model, save_model
 from decontext.syntax.parser import Parser
 from decontext.syntax.tree import Parse

@@ -15,7 +15,7 @@ PARSING = ("rule-based", "deep-coref", "event-coref")
 class StoredResolver(Resolver, Protocol):
     """One of our own, which lives in a model folder."""
 
-    def prepare(self, device: str) -> None:
+    def prepare(self, device: str, *, full_precision: bool = False) -> None:
         """Get ready to resolve on this device. It cannot be saved or trained afterwards."""
         ...
 

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
+from pathlib import Path
 
 from decontext.errors import DecontextError, EncoderUnavailableError
 from decontext.files import sha256
@@ -27,6 +28,7 @@ class Request:
     model: str | None = None
     device: str = "auto"
     spacy_model: str | None = None
+    full_precision: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Loaded:
     model_hash: str | None = None
     min_confidence: Mapping[str, float] = field(default_factory=dict)
     fallback_from: str | None = None  # the model that could not be fetched
+    folder: Path | None = None  # where the model is one of ours
 
 
 def _load_stored(request: Request) -> Loaded:
@@ -60,8 +63,8 @@ def _load_stored(request: Request) -> Loaded:
             raise DecontextError(f"{error}\n{advice}") from error
         _log.warning("Using the bundled model `small`, which is less accurate than `base`. %s", error)
         return replace(_load_stored(replace(request, model="small")), fallback_from=name)
-    resolver.prepare(request.device)
-    return Loaded(resolver, name, content, manifest.min_confidence)
+    resolver.prepare(request.device, full_precision=request.full_precision)
+    return Loaded(resolver, name, content, manifest.min_confidence, folder=folder)
 
 
 def _load_given(request: Request) -> Loaded:

@@ -21,7 +21,7 @@ class RuleBased:
         """The manifest is the whole model."""
         return RuleManifest(dict(self.precisions))
 
-    def prepare(self, device: str) -> None:
+    def prepare(self, device: str, *, full_precision: bool = False) -> None:
         if device not in ("auto", "cpu"):  # it runs on the CPU either way, but a wrong name is still a mistake
             from decontext.networks.device import choose_device
 

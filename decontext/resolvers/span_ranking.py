@@ -1,52 +1,31 @@
 """Resolving with a span model, whichever encoder it has."""
 
+import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor
 
-from decontext.networks.adapter import merge_adapters
 from decontext.networks.batch import Batch, group_by_size
 from decontext.networks.layers import with_dummy
 from decontext.networks.mentions import Spans
-from decontext.networks.onednn import use_onednn
 from decontext.networks.pieces import PiecedText, Window, cut_windows, split_pieces
+from decontext.networks.precision import Precision, computing_in, ready
 from decontext.networks.ranker import Ranking
 from decontext.networks.span_model import Encoder, SpanModel, WindowModel
 from decontext.networks.tags import TAGS
 from decontext.resolution import Resolution, Token
-from decontext.resolvers.links import Options, Span, join_links
+from decontext.resolvers.findings import Findings, Links
+from decontext.resolvers.links import Span
 
 Model = TypeVar("Model", bound=WindowModel[Any])
 
 # A CPU is fastest while a batch's activations fit its cache; a GPU needs more to stay busy.
-_BATCH_PIECES = {"cpu": 1024, "cuda": 16_384, "mps": 4096}
+_BATCH_PIECES = {"cpu": 1024, "cuda": 32_768, "mps": 4096}
 _OPTIONS_KEPT = 8
 
-
-@dataclass
-class Links:
-    """What a ranker has found so far, over all windows of one text."""
-
-    options: dict[Span, Options] = field(default_factory=dict)
-    labels: dict[Span, str] = field(default_factory=dict)
-
-
-@dataclass
-class Findings:
-    text: PiecedText
-    tags: list[int]
-    entities: Links = field(default_factory=Links)
-    events: Links = field(default_factory=Links)
-
-    def resolution(self) -> Resolution:
-        words = self.text.words
-        chains = join_links(self.entities.options, self.entities.labels)
-        chains += join_links(self.events.options, self.events.labels, "event")
-        tags = (TAGS[tag] for tag in self.tags)
-        return Resolution(chains, tuple(map(Token, words.starts, words.ends, tags, words.sentence_starts)))
+_log = logging.getLogger(__name__)
 
 
 class WindowResolver(Generic[Model]):
@@ -54,12 +33,13 @@ class WindowResolver(Generic[Model]):
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.precision: Precision = "float32"
+        self.batch_pieces = _BATCH_PIECES["cpu"]
 
-    def prepare(self, device: str) -> None:
-        merge_adapters(self.model)
-        self.model.move_to(device)
-        if self.model.device.type == "cpu":
-            use_onednn(self.model.encoder)
+    def prepare(self, device: str, *, full_precision: bool = False) -> None:
+        self.precision = ready(self.model, device, full_precision=full_precision)
+        # Padding moves a float's last bit, and rounding to int8 can magnify that. So each window goes alone.
+        self.batch_pieces = 1 if self.precision == "int8" else _BATCH_PIECES[self.model.device.type]
 
     def resolve(self, texts: Sequence[str]) -> list[Resolution]:
         return self._read(texts, rank=True)
@@ -67,29 +47,54 @@ class WindowResolver(Generic[Model]):
     def tag(self, texts: Sequence[str]) -> list[tuple[Token, ...]]:
         return [resolution.tokens or () for resolution in self._read(texts, rank=False)]
 
+    def find(self, texts: Sequence[PiecedText], *, rank: bool = True) -> list[Findings]:
+        """The part of `resolve` that needs the device. Out of memory, it halves its batches for good."""
+        settings, findings = self.model.settings, [Findings([""] * len(text.words)) for text in texts]
+        waiting = [
+            (found, window)
+            for text, found in zip(texts, findings, strict=True)
+            for window in cut_windows(text, settings.window_pieces, settings.overlap_pieces)
+        ]
+        while waiting:
+            groups = group_by_size([window.size for _, window in waiting], self.batch_pieces)
+            batches, waiting = [[waiting[index] for index in group] for group in groups], []
+            for members in batches:
+                if waiting or not self._fits(members, rank=rank):
+                    waiting += members
+        return findings
+
+    def _read(self, texts: Sequence[str], *, rank: bool) -> list[Resolution]:
+        self.model.eval()
+        pieced = [split_pieces(text, self.model.tokenizer) for text in texts]
+        return [found.resolution(text.words) for text, found in zip(pieced, self.find(pieced, rank=rank), strict=True)]
+
+    def _fits(self, members: Sequence[tuple[Findings, Window]], *, rank: bool) -> bool:
+        try:
+            self._pass(members, rank=rank)
+        except torch.OutOfMemoryError:
+            if len(members) == 1:
+                raise
+            self.batch_pieces = len(members) * members[-1][1].size // 2
+            _log.info("The device ran out of memory. Going on with batches of %d pieces.", self.batch_pieces)
+            return False
+        return True
+
+    @torch.inference_mode()
+    def _pass(self, members: Sequence[tuple[Findings, Window]], *, rank: bool) -> None:
+        model = self.model
+        batch = model.collate([window for _, window in members])
+        with computing_in(self.precision, model.device):
+            words = model.encoder(batch)
+            tags = model.tagger(words).argmax(-1)
+            if rank:
+                self._rank(words, batch, [found for found, _ in members])
+        for (found, window), row in zip(members, tags.tolist(), strict=True):
+            owned = row[window.own - window.first : window.end - window.first]
+            found.tags[window.own : window.end] = [TAGS[tag] for tag in owned]
+
     def _rank(self, words: Tensor, batch: Batch, findings: Sequence[Findings]) -> None:
         """Add each window's links to the findings on its text."""
         raise NotImplementedError
-
-    @torch.inference_mode()
-    def _read(self, texts: Sequence[str], *, rank: bool) -> list[Resolution]:
-        model, settings = self.model.eval(), self.model.settings
-        pieced = (split_pieces(text, model.tokenizer) for text in texts)
-        findings = [Findings(text, [0] * len(text.words)) for text in pieced]
-        windows = [
-            (found, window)
-            for found in findings
-            for window in cut_windows(found.text, settings.window_pieces, settings.overlap_pieces)
-        ]
-        for group in group_by_size([window.size for _, window in windows], _BATCH_PIECES[model.device.type]):
-            members = [windows[index] for index in group]
-            batch = model.collate([window for _, window in members])
-            words = model.encoder(batch)
-            for (found, window), row in zip(members, model.tagger(words).argmax(-1).tolist(), strict=True):
-                found.tags[window.own : window.end] = row[window.own - window.first : window.end - window.first]
-            if rank:
-                self._rank(words, batch, [found for found, _ in members])
-        return [found.resolution() for found in findings]
 
 
 class SpanResolver(WindowResolver[SpanModel[Encoder]]):
@@ -99,7 +104,7 @@ class SpanResolver(WindowResolver[SpanModel[Encoder]]):
 
 def add_links(ranking: Ranking, windows: Sequence[Window], links: Sequence[Links]) -> None:
     """Add each span whose best antecedent beats the dummy."""
-    probabilities = with_dummy(ranking.scores).softmax(-1)[..., 1:]  # [B, K, C]
+    probabilities = with_dummy(ranking.scores.float()).softmax(-1)[..., 1:]  # [B, K, C]
     best, column = probabilities.topk(min(_OPTIONS_KEPT, probabilities.shape[-1]))
     tensors = (ranking.scores.amax(-1) > 0, ranking.candidates.gather(2, column), best)
     rows = zip(links, locate(ranking.kept.spans, windows), *(tensor.cpu().numpy() for tensor in tensors), strict=True)

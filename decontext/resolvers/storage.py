@@ -9,6 +9,7 @@ from torch import Tensor
 
 from decontext.errors import DecontextError
 from decontext.files import sha256, write_text
+from decontext.networks.bert import Bert
 from decontext.networks.network import Network
 from decontext.networks.pieces import prepare_tokenizer
 from decontext.networks.vectors import WordVectors, read_glove
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
 
-def transformer_config(transformer: "PreTrainedModel") -> dict[str, Any]:
+def transformer_config(transformer: "PreTrainedModel | Bert") -> dict[str, Any]:
+    if isinstance(transformer, Bert):
+        return vars(transformer.config)
     return json.loads(transformer.config.to_json_string(use_diff=True))
 
 
@@ -31,7 +34,7 @@ def save_frozen(weights: dict[str, Tensor], tokenizer: Tokenizer, folder: Path, 
 
 def fill(network: Network, weights: dict[str, Tensor], folder: Path) -> None:
     try:
-        network.load_state_dict(weights, strict=True)
+        network.load_state_dict(weights, strict=True, assign=True)
     except RuntimeError as error:
         raise DecontextError(f"The weights in {folder} do not fit its model.json: {str(error)[:300]}") from error
     network.eval()

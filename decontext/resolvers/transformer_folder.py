@@ -4,14 +4,16 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import astuple
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tokenizers import Tokenizer
+from torch import Tensor
 
 from decontext.files import sha256
-from decontext.networks import pretrained
 from decontext.networks.batch import SpecialIds
+from decontext.networks.bert import Bert, is_plain_bert
 from decontext.networks.encoder import TransformerEncoder
 from decontext.networks.settings import EncoderSettings
 from decontext.networks.span_model import WindowModel
@@ -24,6 +26,8 @@ Model = TypeVar("Model", bound=WindowModel[TransformerEncoder])
 
 
 def fetch_parts(settings: EncoderSettings) -> tuple[TransformerEncoder, Tokenizer, SpecialIds]:
+    from decontext.networks import pretrained  # slow to import
+
     transformer = pretrained.fetch_transformer(settings)
     pretrained.check_reach(transformer, settings.name, settings.segment_pieces)
     return TransformerEncoder(transformer, settings), *pretrained.fetch_tokenizer(settings)
@@ -33,19 +37,44 @@ def load_model(
     folder: Path, manifest: TransformerManifest, build: Callable[[TransformerEncoder, Tokenizer, SpecialIds], Model]
 ) -> Model:
     weights = load_weights(folder / WEIGHTS)
+    if manifest.frozen == "shared":
+        storage.check_shared(folder, manifest.shared_sha256)
     if manifest.frozen == "encoder":
-        model = build(*fetch_parts(manifest.encoder))
-        weights |= model.frozen_weights()
+        frozen, tokenizer = _pretrained(manifest)
     else:
         home = SHARED_WORD_PIECES if manifest.frozen == "shared" else folder
-        weights |= load_weights(home / FROZEN)
-        encoder = TransformerEncoder(pretrained.empty_transformer(manifest.transformer), manifest.encoder)
-        model = build(encoder, storage.read_tokenizer(home / TOKENIZER), SpecialIds(*manifest.special_ids))
-        if manifest.frozen == "shared":
-            storage.check_shared(folder, manifest.shared_sha256)
-            weights |= {name: weights[_as_shared(name)] for name in model.frozen_weights()}
-    storage.fill(model, weights, folder)
+        frozen, tokenizer = load_weights(home / FROZEN), storage.read_tokenizer(home / TOKENIZER)
+    encoder = TransformerEncoder(_empty_transformer(manifest.transformer), manifest.encoder)
+    model = build(encoder, tokenizer, SpecialIds(*manifest.special_ids))
+    if manifest.frozen != "folder":
+        frozen = {name: frozen[shared] for name in model.frozen_weights() if (shared := _as_shared(name)) in frozen}
+    storage.fill(model, weights | frozen, folder)
     return model
+
+
+def _empty_transformer(config: dict[str, Any]) -> Any:
+    if is_plain_bert(config):
+        return Bert(config)
+    from decontext.networks.pretrained import empty_transformer
+
+    return empty_transformer(config)
+
+
+def _pretrained(manifest: TransformerManifest) -> tuple[dict[str, Tensor], Tokenizer]:
+    """Straight from the Hub's cache where it has the files. Or else through transformers, which fetches them."""
+    from huggingface_hub import try_to_load_from_cache
+
+    settings, prefix = manifest.encoder, "encoder.transformer."
+    if settings.revision and is_plain_bert(manifest.transformer) and not Path(settings.name).is_dir():
+        cached = partial(try_to_load_from_cache, settings.name, revision=settings.revision)
+        if isinstance(path := cached("model.safetensors"), str) and isinstance(pieces := cached(TOKENIZER), str):
+            family = f"{manifest.transformer['model_type']}."
+            weights = {prefix + name.removeprefix(family): item for name, item in load_weights(Path(path)).items()}
+            # Older checkpoints name this otherwise, and others hold half precision.
+            if (norm := weights.get(f"{prefix}embeddings.LayerNorm.weight")) is not None and norm.element_size() == 4:
+                return weights, storage.read_tokenizer(Path(pieces))
+    encoder, tokenizer, _ = fetch_parts(settings)
+    return encoder.state_dict(prefix="encoder."), tokenizer
 
 
 def save_model(model: WindowModel[TransformerEncoder], folder: Path, *, bundled: bool) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from decontext.rewriting.rewriter import Rules
 from decontext.scoring.coreference import coreference_figures
 from decontext.scoring.edits import Verdict, count_resolvable, judge, tally
 from decontext.scoring.events import event_figures
-from decontext.scoring.gap import gap_figures
+from decontext.scoring.queries import query_figures
 
 _BATCH = 32
 # A default is the lowest confidence at which dev precision reaches this. It leaves room for a small dev set's luck.
@@ -36,7 +36,7 @@ class Evaluation:
         """In percent: edits by the paper's method, edits of a run under `rules`, then chains. Counts follow."""
         resolved = [(d, reading.resolution) for d, reading in zip(self.documents, self.readings, strict=True)]
         if all(document.query for document in self.documents):
-            return _rounded(gap_figures(resolved)) | {"documents": len(self.documents)}
+            return _rounded(query_figures(resolved)) | {"documents": len(self.documents)}
         resolvable = sum(map(count_resolvable, self.documents))
         papers, ours = (
             tally([verdict for verdict in self.verdicts(chosen) if verdict.is_pronoun], resolvable)

@@ -150,13 +150,24 @@ _RECIPES: dict[str, type[Recipe]] = {kind.resolver: kind for kind in get_args(Re
 
 
 def read_recipe(path: Path) -> Recipe:
+    return parse_recipe(recipe_text(path), path)
+
+
+def recipe_text(path: Path) -> str:
     try:
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise DecontextError(f"Cannot read the recipe {path}: {error}") from error
+
+
+def parse_recipe(text: str, path: Path) -> Recipe:
+    try:
+        fields = tomllib.loads(text)
         kind = _RECIPES.get(str(fields.get("resolver", BertRecipe.resolver)))
         if kind is None:
             raise DecontextError(f"The recipe {path} is not valid. resolver: choose from {', '.join(_RECIPES)}.")
         return TypeAdapter(kind).validate_python(fields)
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+    except tomllib.TOMLDecodeError as error:
         raise DecontextError(f"Cannot read the recipe {path}: {error}") from error
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())

@@ -7,6 +7,7 @@ from typing import Any
 from torch import Tensor
 
 from decontext.corpora.document import Document
+from decontext.networks.bert import Bert
 from decontext.networks.encoder import TransformerEncoder
 from decontext.networks.int8 import use_int8, weight_levels
 from decontext.networks.span_model import SpanModel, WindowModel
@@ -32,7 +33,8 @@ def speed_up(model: WindowModel[Any], settings: SpanTrainingSettings) -> None:
     """Fit the model's transformers to the recipe's number formats, on a CPU."""
     for encoder in model.eval().children():
         if model.device.type == "cpu" and isinstance(encoder, TransformerEncoder):
-            if settings.bfloat16:  # the fused kernel is then slower than plain matrix products
+            # In bfloat16 the fused kernel is slower than plain matrix products.
+            if settings.bfloat16 and not isinstance(encoder.transformer, Bert):
                 encoder.transformer.set_attn_implementation("eager")
             if settings.int8 and weight_levels():
                 use_int8(encoder, partial(encoder, model.sample()))

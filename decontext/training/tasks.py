@@ -7,7 +7,9 @@ import torch
 
 from decontext.corpora.document import Document
 from decontext.networks.network import Network
+from decontext.resolvers.folder import read_manifest
 from decontext.resolvers.loading import StoredResolver
+from decontext.resolvers.manifests import BertManifest
 from decontext.training.loop import Task
 from decontext.training.recipe import BertRecipe, E2eRecipe, EventRecipe, NeuralRecipe
 from decontext.training.span_task import SpanTask
@@ -17,15 +19,21 @@ from decontext.training.start import find_start, start_from
 def set_up(
     recipe: NeuralRecipe, corpora: Sequence[Sequence[Document]], device: torch.device
 ) -> tuple[StoredResolver, Task[Any]]:
+    start = None if recipe.training.start is None else find_start(recipe.resolver, recipe.training.start)
+
     def place(model: Network) -> None:
-        if recipe.training.start is not None:
-            start_from(model, find_start(recipe.resolver, recipe.training.start))
+        if start is not None:
+            start_from(model, start)
         model.to(device)
 
     if isinstance(recipe, BertRecipe):
         from decontext.resolvers.bert_coref import BertCoref
 
-        place((bert := BertCoref.untrained(recipe.encoder, recipe.ranker)).model)
+        old = start and read_manifest(start)
+        if start and isinstance(old, BertManifest) and (old.encoder, old.ranker) == (recipe.encoder, recipe.ranker):
+            (bert := BertCoref.load(start, old)).model.to(device)  # which may need no download
+        else:
+            place((bert := BertCoref.untrained(recipe.encoder, recipe.ranker)).model)
         return bert, SpanTask(bert.model, recipe.training)
     if isinstance(recipe, E2eRecipe):
         from decontext.resolvers.e2e_coref import E2eCoref

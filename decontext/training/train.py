@@ -20,15 +20,17 @@ from decontext.files import locked, sha256, write_text
 from decontext.networks.device import choose_device
 from decontext.progress import progress_bar
 from decontext.resolution import Resolver
-from decontext.resolvers.folder import MANIFEST, MODEL_FILES, write_manifest
+from decontext.resolvers.folder import MANIFEST, MODEL_FILES, read_manifest, write_manifest
 from decontext.resolvers.loading import StoredResolver
 from decontext.resolvers.registry import Loaded
 from decontext.rewriting.rewriter import Rules
 from decontext.scoring.evaluation import Evaluation, evaluate
 from decontext.training.card import Scores, model_card
 from decontext.training.documents import choose_documents
+from decontext.training.fine_tune import fine_tuning_recipe
+from decontext.training.start import find_start
 from decontext.training.loop import Trainer
-from decontext.training.recipe import NeuralRecipe, Recipe, RuleRecipe, read_recipe
+from decontext.training.recipe import NeuralRecipe, Recipe, RuleRecipe, parse_recipe, recipe_text
 from decontext.training.tasks import set_up
 
 CHECKPOINT, RECIPE, CARD = "checkpoint.safetensors", "recipe.toml", "README.md"
@@ -37,8 +39,15 @@ _log = logging.getLogger(__name__)
 
 
 def train(recipe_path: Path, data: Path, out: Path, *, device: str = "auto", overwrite: bool = False) -> Scores:
-    """Train, or go on from the checkpoint in `out`. Returns the dev scores, if the recipe names a dev corpus."""
-    recipe, recipe_text = read_recipe(recipe_path), recipe_path.read_text(encoding="utf-8-sig")
+    """Train, or go on from the checkpoint in `out`. Returns the dev scores, if the recipe names a dev corpus.
+
+    In the recipe's place may stand a model to fine-tune.
+    """
+    is_model = recipe_path.suffix != ".toml" and not recipe_path.is_file()
+    text = fine_tuning_recipe(recipe_path.as_posix(), data) if is_model else recipe_text(recipe_path)
+    recipe = parse_recipe(text, recipe_path)
+    if (start := _start_folder(recipe)) and start.resolve() == out.resolve():
+        raise DecontextError(f"{out} holds the model that training starts from. Choose another --out.")
     paths = [find_split(data, corpus.name, "train") for corpus in recipe.corpora]
     corpora = list(map(choose_documents, map(read_documents, paths), recipe.corpora))
     dev = read_documents(find_split(data, recipe.training.dev, "dev")) if recipe.training.dev else []
@@ -48,14 +57,14 @@ def train(recipe_path: Path, data: Path, out: Path, *, device: str = "auto", ove
             _claim(out, recipe_path, overwrite=overwrite)
             if (out / CHECKPOINT).exists():
                 raise DecontextError(f"{out} was trained with another recipe. Choose another --out, or --overwrite.")
-            return _finish(_measure_sieves(corpora), recipe, recipe_text, dev, out)
+            return _finish(_measure_sieves(corpora), recipe, text, dev, out)
 
     torch.manual_seed(recipe.training.seed)
     resolver, task = set_up(recipe, corpora, target)
     with locked(out):
         _claim(out, recipe_path, overwrite=overwrite)
         _run(Trainer(task, recipe, corpora, out / CHECKPOINT, fingerprint(recipe, paths)), resolver, dev)
-        return _finish(resolver, recipe, recipe_text, dev, out)
+        return _finish(resolver, recipe, text, dev, out)
 
 
 def evaluate_resolver(resolver: Resolver, documents: Sequence[Document]) -> Evaluation:
@@ -85,23 +94,31 @@ def _measure_sieves(corpora: Sequence[Sequence[Document]]) -> StoredResolver:
         return RuleBased(measure_precisions(documents, parser, bar.update), parser)
 
 
-def _finish(resolver: StoredResolver, recipe: Recipe, recipe_text: str, dev: Sequence[Document], out: Path) -> Scores:
+def _finish(resolver: StoredResolver, recipe: Recipe, text: str, dev: Sequence[Document], out: Path) -> Scores:
     manifest, scores = resolver.save(out), {}
+    if start := _start_folder(recipe):
+        earlier = read_manifest(start)
+        manifest = replace(manifest, min_confidence=earlier.min_confidence)
     if dev:
         evaluation = evaluate_resolver(resolver, dev)
         manifest = replace(manifest, min_confidence=dict(evaluation.choose_min_confidence()))
         scores = evaluation.scores(Rules(min_confidence=manifest.min_confidence))
-    write_text(out / RECIPE, recipe_text)
+    write_text(out / RECIPE, text)
     by_split = {f"{recipe.training.dev}.dev": scores} if dev else {}
     write_text(out / CARD, model_card(out.name, recipe, manifest.min_confidence, by_split))
     write_manifest(out, manifest)  # last: it marks the folder as finished
     return scores
 
 
+def _start_folder(recipe: Recipe) -> Path | None:
+    start = None if isinstance(recipe, RuleRecipe) else recipe.training.start
+    return None if start is None else find_start(recipe.resolver, start)
+
+
 def _claim(out: Path, recipe_path: Path, *, overwrite: bool) -> None:
     """Make sure that what training writes replaces nothing but its own earlier work."""
     names = dict.fromkeys((MANIFEST, CHECKPOINT, *MODEL_FILES, CARD, RECIPE))
-    present = [out / name for name in names if (out / name).exists() and not (out / name).samefile(recipe_path)]
+    present = [out / name for name in names if (out / name).exists() and (out / name).resolve() != recipe_path.resolve()]
     if present and present[0].name not in (MANIFEST, CHECKPOINT):
         raise DecontextError(f"{present[0]} is not from a training run and would be replaced. Choose another --out.")
     if overwrite:

@@ -72,7 +72,7 @@ def test_event_mentions_lend_their_heads(tmp_path):
 
 
 def test_figures_worked_by_hand():
-    """The key is {killed, murder} {kills} {fled}. The response mistypes "fled", and "said" is in no labelled stretch."""
+    """The key is {killed, murder} {kills} {fled}. The response mistypes "fled", and "said" is unlabelled."""
     text = "killed murder kills fled said"
     killed, murder, kills, fled, said = (0, 6), (7, 13), (14, 19), (20, 24), (25, 29)
     triggers = ((killed, "die"), (murder, "die"), (kills, "die"), (fled, "move"))

@@ -3,15 +3,12 @@ import os
 import shutil
 
 import pytest
-import torch
-from support.commands import invoke, manifest, read_jsonl, spawn
+from support.commands import invoke, manifest, spawn
 
 from decontext import DecontextError, Decontextualizer, Mention
 from decontext.resolvers.folder import BUNDLED
 from decontext.resolvers.links import join_links
-from decontext.sources.recognise import SAMPLE
 
-ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "test.jsonl")]
 PRINTER = "Unplug the printer and open its tray."
 
 
@@ -20,12 +17,6 @@ def test_links_join_where_they_share_a_span():
     first, second = join_links({c: [(a, 0.75)], d: [(b, 0.5)], e: [(c, 0.5), (a, 0.25), (d, 0.125)]})
     assert first.mentions == (Mention(*a), Mention(*c, 0, 0.75), Mention(*e, 1, 0.75))
     assert second.mentions == (Mention(*b), Mention(*d, 0, 0.5))
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_agrees_with_the_cpu(small):
-    on_gpu = Decontextualizer(model="small", device="cuda").pipe(ANSWERS)
-    assert [result.text for result in on_gpu] == [result.text for result in small.pipe(ANSWERS)]
 
 
 def test_with_no_network_the_bare_command_uses_small_and_says_so(tmp_path):

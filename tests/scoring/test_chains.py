@@ -12,7 +12,7 @@ from decontext.scoring import chains
 from decontext.scoring.arcs import arcs
 from decontext.scoring.chains import Counts
 from decontext.scoring.coreference import coreference_figures
-from decontext.scoring.gap import gap_figures
+from decontext.scoring.queries import query_figures
 
 REFERENCE = DATA.parent / "cases/scorer.json"
 METRICS = {"muc": chains.muc, "bcub": chains.b_cubed, "ceafe": chains.ceaf_e}
@@ -95,4 +95,4 @@ def test_gap_matches_names_by_head_and_splits_by_gender():
         row("Ann met {1 Kim}. {1 He} won.", "Kim"),
     ]
     expected = {"gap_f1": 80, "gap_masculine_f1": 100, "gap_feminine_f1": 200 / 3, "gap_bias": 200 / 3}
-    assert gap_figures(rows) == pytest.approx(expected)
+    assert query_figures(rows) == pytest.approx(expected)

@@ -1,10 +1,11 @@
 import math
+import re
 import shutil
 
 import pytest
 import torch
 from support import tiny
-from support.commands import invoke
+from support.commands import invoke, write_jsonl
 
 from decontext import Decontextualizer
 from decontext.corpora.document import Document
@@ -113,3 +114,22 @@ def test_what_a_corpus_does_not_label_is_left_out(tmp_path, tiny_encoder):
     examples = list(make_examples(*choose_documents([document], corpus), corpus, model))
     barred = collate_labels(examples, 4, torch.device("cpu")).barred
     assert barred[0, :, 0].tolist() == [True, False, True, False, False, False, True, True]
+
+
+def test_one_command_fine_tunes_a_bundled_model(tmp_path, small):
+    """These labels say that "it" means the first of two pumps, which the bundled model does not think."""
+    text = "Check the valve . Then check the pump . Clean it ."
+    record = {"text": text, "tokens": [m.span() for m in re.finditer(r"\S+", text)], "clusters": [[[1, 3], [10, 11]]]}
+    write_jsonl(tmp_path / "mine.train.jsonl", [record] * 8)
+    invoke("train", "small", "--data", tmp_path, "--out", tmp_path / "model")
+    tuned = Decontextualizer(model=tmp_path / "model")
+    assert tuned._engine.rules == small._engine.rules
+    assert (tuned(text).text[-11:], "valve" in small(text).text[-11:]) == ("the valve .", False)
+    refused = invoke("train", tmp_path / "model", "--data", tmp_path, "--out", tmp_path / "model", "--overwrite", status=2)
+    assert "starts from" in refused.stderr
+
+
+def test_a_start_must_fit_the_recipe(tmp_path, tiny_encoder):
+    recipe = tiny.write_recipe(tmp_path / "r.toml", tiny_encoder, training_lines="start = 'small'")
+    result = invoke("train", recipe, "--data", tiny.write_corpus(tmp_path, 2), "--out", tmp_path / "m", status=2)
+    assert "cannot hold the weights" in result.stderr

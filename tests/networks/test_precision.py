@@ -1,0 +1,115 @@
+"""The fast paths against the plain one."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from support.commands import read_jsonl
+
+from decontext.networks.bert import Bert, is_plain_bert
+from decontext.networks.int8 import Int8Affine, weight_levels
+from decontext.resolvers.registry import Request, load_resolver
+from decontext.resolvers.storage import transformer_config
+from decontext.sources.recognise import SAMPLE
+
+ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "test.jsonl")]
+needs_int8 = pytest.mark.skipif(not weight_levels(), reason="this build of PyTorch has no int8 kernels")
+
+
+@pytest.fixture
+def plain():
+    return load_resolver(Request("bert-coref", "small", "cpu", full_precision=True)).resolver
+
+
+def links(resolver):
+    return {
+        (number, mention.start, mention.end, chain.mentions[0].start)
+        for number, resolution in enumerate(resolver.resolve(ANSWERS))
+        for chain in resolution.chains
+        for mention in chain.mentions[1:]
+    }
+
+
+def agreement(first, second):
+    return 2 * len(first & second) / (len(first) + len(second))
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+@torch.no_grad()
+def test_our_bert_is_that_of_transformers(family):
+    from transformers import AutoConfig, AutoModel
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 24}
+    config = AutoConfig.for_model(family, vocab_size=9, initializer_range=0.5, **sizes)
+    theirs = AutoModel.from_config(config, add_pooling_layer=False).eval()
+    assert is_plain_bert(transformer_config(theirs))
+    ours = Bert(transformer_config(theirs))
+    ours.load_state_dict(theirs.state_dict())
+    inputs = {"inputs_embeds": torch.randn(2, 7, 16), "attention_mask": torch.arange(7) < torch.tensor([[7], [4]])}
+    for _ in range(2):
+        torch.testing.assert_close(ours(**inputs).last_hidden_state, theirs(**inputs).last_hidden_state)
+        if "query" in ours.encoder["layer"][0].attention["self"]:
+            ours.fuse()
+
+
+@needs_int8
+@pytest.mark.parametrize("shape", [(96, 64), (64, 96)])
+def test_int8_is_close_in_both_directions_and_ignores_other_rows(shape):
+    torch.manual_seed(0)
+    weight, bias, inputs = torch.randn(shape), torch.randn(shape[0]), torch.randn(50, shape[1], requires_grad=True)
+    layer, gradient = Int8Affine(weight, bias, inputs.detach()), torch.randn(50, shape[0])
+    outputs, expected = layer(inputs), inputs @ weight.T + bias
+    outputs.backward(gradient)
+    assert (outputs - expected).norm() < 0.03 * expected.norm()
+    assert (inputs.grad - gradient @ weight).norm() < 0.03 * inputs.grad.norm()
+    assert torch.equal(layer(torch.cat([inputs[:3], 1e4 * inputs[3:9]]).detach())[:3], outputs[:3])
+
+
+@needs_int8
+def test_int8_is_right_on_a_processor_without_vnni():
+    code = (
+        "from decontext.networks.int8 import *; w=torch.ones(64, 96); print(Int8Affine(w, None, w)(w)[0,0].item())"
+    )
+    result = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
+    assert float(result) == pytest.approx(96)
+
+
+@needs_int8
+def test_int8_finds_nearly_the_same_links_and_exactly_so_in_any_batch(small, plain):
+    resolver = small._engine.loaded.resolver
+    assert (resolver.precision, plain.precision) == ("int8", "float32")
+    assert agreement(links(resolver), links(plain)) > 0.9
+    assert resolver.resolve(ANSWERS) == [resolver.resolve([text])[0] for text in ANSWERS]
+
+
+def test_the_gpu_s_path_on_a_cpu_finds_the_links_of_single_texts(plain):
+    plain.batch_pieces = 1
+    alone = links(plain)
+    plain.batch_pieces = 32_768
+    assert links(plain) == alone
+    plain.precision = "float16"
+    assert agreement(links(plain), alone) > 0.97
+
+
+def test_out_of_memory_halves_the_batch_and_goes_on(plain, monkeypatch):
+    expected, forward, room = links(plain), plain.model.encoder.forward, 300
+
+    def cramped(batch):
+        if batch.ids.numel() > room:
+            raise torch.OutOfMemoryError
+        return forward(batch)
+
+    monkeypatch.setattr(plain.model.encoder, "forward", cramped)
+    assert links(plain) == expected
+    assert room / 4 < plain.batch_pieces <= room
+    room = 1
+    with pytest.raises(torch.OutOfMemoryError):
+        links(plain)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_cuda_finds_the_links_of_the_cpu(plain):
+    assert agreement(links(load_resolver(Request("bert-coref", "small", "cuda")).resolver), links(plain)) > 0.97
