@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from decontext.api import Decontextualizer
     from decontext.engine import Result
     from decontext.errors import DecontextError
+    from decontext.integrations.datasets import RewriteColumn
     from decontext.resolution import Chain, Mention, Resolution, Resolver, Token
     from decontext.rewriting.edits import Edit
 
@@ -23,10 +24,17 @@ __all__ = [
     "Resolution",
     "Resolver",
     "Result",
+    "RewriteColumn",
     "Token",
 ]
 
-_HOMES = {"Decontextualizer": "api", "Result": "engine", "DecontextError": "errors", "Edit": "rewriting.edits"}
+_HOMES = {
+    "Decontextualizer": "api",
+    "Result": "engine",
+    "DecontextError": "errors",
+    "Edit": "rewriting.edits",
+    "RewriteColumn": "integrations.datasets",
+}
 
 
 def __getattr__(name: str) -> Any:

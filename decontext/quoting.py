@@ -14,3 +14,14 @@ def markdown_text(text: object) -> str:
 def terminal_text(text: str) -> str:
     """Spell out control characters, which a terminal would obey."""
     return _CONTROL.sub(lambda match: ascii(match.group())[1:-1], text)
+
+
+def aligned(lines: list[list[str]], names: int) -> str:
+    """A table for the terminal. Its first `names` columns are set to the left."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(
+            (cell.ljust if index < names else cell.rjust)(widths[index]) for index, cell in enumerate(line)
+        ).rstrip()
+        for line in lines
+    )

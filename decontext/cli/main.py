@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from decontext import __version__
-from decontext.cli import evaluate, export, push, rewrite, run, score, train
+from decontext.cli import evaluate, export, push, report, resolvers, rewrite, run, score, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -14,7 +14,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (run.run, rewrite.rewrite, push.push, export.export, evaluate.evaluate, score.score, train.train):
+for command in (
+    run.run,
+    rewrite.rewrite,
+    report.report,
+    push.push,
+    export.export,
+    evaluate.evaluate,
+    resolvers.resolvers,
+    score.score,
+    train.train,
+):
     app.command()(command)
 
 

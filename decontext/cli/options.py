@@ -27,8 +27,8 @@ class MarkupChoice(StrEnum):
 
 
 RESOLVER_HELP = (
-    "bert-coref, rule-based, deep-coref, e2e-coref, event-coref, or given to take chains from the input. "
-    "Other packages can add more."
+    "bert-coref, rule-based, deep-coref, e2e-coref, event-coref, stanza, or given to take chains from the input. "
+    "`decontext resolvers` lists them all."
 )
 MODEL_HELP = (
     "A model folder or a Hub id; for bert-coref also base (accurate; fetches RoBERTa-base once) or small (fast, "

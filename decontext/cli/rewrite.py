@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from decontext.cli import options
-from decontext.cli.console import reporting
+from decontext.cli.console import reporting, say
 from decontext.cli.options import MarkupChoice, ModeChoice
 from decontext.errors import DecontextError
 
@@ -28,6 +28,7 @@ def rewrite(
     ] = None,
     device: options.Device = "auto",
     full_precision: options.FullPrecision = False,
+    explain: Annotated[bool, Option("--explain", help="Also show the chains, the edits and those held back.")] = False,
 ) -> None:
     """Rewrite one text and print the result."""
     with reporting():
@@ -41,7 +42,13 @@ def rewrite(
             raise DecontextError("Pass --clusters with --resolver given, and with no other.")
         view = parse(_standard_input() if text in (None, "-") else str(text), settings.known_markup)
         engine = Engine(settings, device)
-        result = engine.read([view], [clusters])[0].rewrite(engine.rules).text
+        (reading,) = engine.read([view], [clusters])
+        if explain:
+            from decontext.cli.explain import explain as explained
+
+            say(explained(reading, engine.rules))
+            return
+        result = reading.rewrite(engine.rules).text
         # As bytes, so that piped text keeps its line ends, and gains none.
         ending = "" if result.endswith("\n") or (text in (None, "-") and not sys.stdout.isatty()) else "\n"
         sys.stdout.buffer.write((result + ending).encode("utf-8", "surrogateescape"))

@@ -12,7 +12,8 @@ from decontext.cli.score import score_table
 
 def train(
     recipe: Annotated[
-        Path, Argument(metavar="RECIPE", help="A TOML recipe, or a bert-coref model to fine-tune: base, small or a folder.")
+        Path,
+        Argument(metavar="RECIPE", help="A TOML recipe, or a bert-coref model to fine-tune: base, small or a folder."),
     ],
     data: Annotated[
         Path, Option(metavar="DIR", help="The folder of <corpus>.<split>.jsonl, .conllu, .conll or .tbf files.")

@@ -15,6 +15,7 @@ from decontext.resolvers.manifests import Manifest
 FORMAT_VERSION = 1
 MANIFEST, WEIGHTS, FROZEN, TOKENIZER = "model.json", "weights.safetensors", "frozen.safetensors", "tokenizer.json"
 VECTORS, VOCABULARY = "vectors.safetensors", "vocabulary.json"
+SCORES = "scores.json"  # of a bundled model, by corpus and split
 MODEL_FILES = (MANIFEST, WEIGHTS, FROZEN, TOKENIZER, VECTORS, VOCABULARY)
 
 _PACKAGE = Path(__file__).parent.parent

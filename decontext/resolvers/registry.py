@@ -14,7 +14,7 @@ from decontext.resolvers.folder import find_model, model_hash, read_manifest
 from decontext.resolvers.loading import PARSING, load_folder
 
 ENTRY_POINT_GROUP = "decontext.resolvers"
-GIVEN = "given"
+GIVEN, STANZA = "given", "stanza"
 DEFAULT_MODELS = {"bert-coref": "base"} | dict.fromkeys(
     ("rule-based", "deep-coref", "e2e-coref", "event-coref"), "default"
 )
@@ -73,7 +73,15 @@ def _load_given(request: Request) -> Loaded:
     return Loaded(None, model_hash=model_hash(find_model("bert-coref", "small")))  # its tags decide the grammar
 
 
-_LOADERS: dict[str, Callable[[Request], Loaded]] = dict.fromkeys(DEFAULT_MODELS, _load_stored) | {GIVEN: _load_given}
+def _load_stanza(request: Request) -> Loaded:
+    from decontext.resolvers.stanza import StanzaCoref
+
+    resolver = StanzaCoref(request.model, request.device)
+    return Loaded(resolver, request.model, f"stanza {resolver.version} {request.model or 'default'}")
+
+
+_LOADERS: dict[str, Callable[[Request], Loaded]] = dict.fromkeys(DEFAULT_MODELS, _load_stored)
+_LOADERS |= {STANZA: _load_stanza, GIVEN: _load_given}
 
 
 def resolver_names() -> list[str]:

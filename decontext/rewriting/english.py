@@ -43,6 +43,16 @@ PARTITIVES = NUMBER_WORDS | _words(
     number part none every which plenty"""
 )
 
+# Nouns and titles whose gender is plain. First names are not.
+MASCULINE = _words(
+    """man boy gentleman father dad son brother husband boyfriend uncle nephew grandfather grandpa grandson king
+    prince mr mr. sir"""
+)
+FEMININE = _words(
+    """woman girl lady mother mom mum daughter sister wife girlfriend aunt niece grandmother grandma granddaughter
+    queen princess actress waitress mrs mrs. ms. miss madam"""
+)
+
 # Adjectives that keep their capital, where the tag alone would not tell.
 PROPER_ADJECTIVES = _words(
     """african american arab arabic asian australian austrian baltic bavarian bayesian belgian boolean brazilian

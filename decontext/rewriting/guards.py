@@ -11,6 +11,7 @@ from decontext.rewriting.phrase import Kind, find_head, is_coordination, is_plur
 from decontext.rewriting.selector import Choice
 
 _THEY = ("they", "them", "their", "theirs")
+_SHE = ("she", "her", "hers")
 _SPEAKER_WORDS = frozenset("i me my mine we us our ours you your yours".split())
 
 
@@ -201,6 +202,18 @@ def number_clash(choice: Choice) -> bool:
     return form in ("these", "those") and is_plural(words) is False
 
 
+def gender_clash(choice: Choice) -> bool:
+    """ "my wife" is not "he", and "Mr. Lee" is not "she". A lone "man" or "girl" is no "it", but "Burger King" is."""
+    form, phrase = slot.pronoun(choice), choice.antecedent
+    named = phrase.kind == Kind.PROPER and not any(word.tag == "POS" for word in phrase.core)
+    tells = phrase.words[0].form if named and len(phrase.core) > 1 else phrase.head.form
+    if form in ("it", "its"):
+        return phrase.kind == Kind.COMMON and tells in (english.MASCULINE | english.FEMININE) - {"king", "queen"}
+    if named and len(phrase.core) == 1:
+        return False  # a surname, such as King
+    return tells in (english.FEMININE if form in ("he", "him", "his") else english.MASCULINE if form in _SHE else ())
+
+
 def possessive_of_a_list(choice: Choice) -> bool:
     """ "the flour and the cocoa's taste" reads as two things."""
     antecedent = choice.antecedent
@@ -239,6 +252,7 @@ GUARDS: tuple[Callable[[Choice], bool], ...] = (
     demonstrative_is_not_alone,
     word_is_only_named,
     number_clash,
+    gender_clash,
     possessive_of_a_list,
     speaker_changes,
     enters_a_block_quote,

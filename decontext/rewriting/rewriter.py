@@ -29,11 +29,13 @@ class Rules:
 def plan_edits(view: View, resolution: Resolution, rules: Rules) -> tuple[Edit, ...]:
     """The resolution's offsets are into the visible text, and the edits' into the source."""
     passage = Passage(view, resolution.tokens or ())
+
+    def is_sure(choice: Choice) -> bool:
+        return _confidence(choice) >= rules.min_confidence.get(_kind(choice), 0)
+
+    linked = (chain for chain in resolution.chains if len(chain.mentions) > 1)
     choices = [
-        choice
-        for chain in resolution.chains
-        for choice in select(passage, chain)
-        if in_scope(choice, rules.mode) and _confidence(choice) >= rules.min_confidence.get(_kind(choice), 0)
+        choice for chain in linked for choice in select(passage, chain, is_sure) if in_scope(choice, rules.mode)
     ]
     # An outer mention sorts before those inside it, so it wins. One in two chains follows the surer.
     choices.sort(key=lambda choice: (choice.mention.first, -choice.mention.end, -choice.confidence))

@@ -1,12 +1,16 @@
 """The representative mention (Lee et al. 2013, as used by Chai et al. 2022, section 3.3)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
 
 from decontext.resolution import Chain
 from decontext.rewriting.passage import Passage
 from decontext.rewriting.phrase import Kind, Phrase, read_phrase
 from decontext.rewriting.triggers import read_trigger
+
+_CANDIDATES = 8  # which keeps a long chain's cost linear
 
 
 @dataclass(frozen=True)
@@ -20,10 +24,13 @@ class Choice:
     is_event: bool
 
 
-def select(passage: Passage, chain: Chain) -> Iterator[Choice]:
+def select(
+    passage: Passage, chain: Chain, is_sure: Callable[[Choice], bool] = lambda choice: True
+) -> Iterator[Choice]:
     """Pair each mention with the best one before it, where that outranks it and is no pronoun.
 
-    A name beats a common noun beats a pronoun; then more words win; then the earliest.
+    A name beats a common noun beats a pronoun; then more words win; then the earliest. A candidate beyond a weak
+    link gives way to the next best, so that the link neither renames the rest of the chain nor silences it.
     """
     read = read_trigger if chain.kind == "event" else read_phrase
     phrases = [(read(passage, mention.start, mention.end), index) for index, mention in enumerate(chain.mentions)]
@@ -31,14 +38,18 @@ def select(passage: Passage, chain: Chain) -> Iterator[Choice]:
         ((p, index) for p, index in phrases if p and p.kind != Kind.VERB),
         key=lambda pair: (pair[0].first, -pair[0].end),
     )
-    best: Phrase | None = None
-    confidences: dict[int, float] = {}
+    confidences = cache(partial(_path_confidences, chain))
+    candidates: list[tuple[Phrase, int]] = []  # the best first
     for phrase, index in ordered:
-        if best is None or phrase.rank > best.rank:
-            if phrase.kind > Kind.PRONOUN:
-                best, confidences = phrase, _path_confidences(chain, index)
-        elif best.rank > phrase.rank:
-            yield Choice(passage, phrase, best, confidences[index], chain.kind == "event")
+        choices = (
+            Choice(passage, phrase, other, confidences(place)[index], chain.kind == "event")
+            for other, place in candidates
+            if other.rank > phrase.rank
+        )
+        yield from islice(filter(is_sure, choices), 1)
+        if phrase.kind > Kind.PRONOUN and (len(candidates) < _CANDIDATES or phrase.rank > candidates[-1][0].rank):
+            candidates = sorted([*candidates, (phrase, index)], key=lambda pair: pair[0].rank, reverse=True)
+            del candidates[_CANDIDATES:]
 
 
 def _path_confidences(chain: Chain, source: int) -> dict[int, float]:

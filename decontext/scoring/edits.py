@@ -88,5 +88,13 @@ def judge(document: Document, edits: Iterable[Edit]) -> Iterator[Verdict]:
             yield Verdict(is_pronoun, edit, head_key(text, (edit.antecedent_start, edit.antecedent_end)) in keys)
 
 
+def calibration_error(verdicts: Sequence[Verdict]) -> float | None:
+    """In percent: how far confidence is from the share of right edits, averaged over ten bins of equal width."""
+    excess = [0.0] * 10
+    for verdict in verdicts:
+        excess[min(int(verdict.edit.confidence * 10), 9)] += verdict.edit.confidence - verdict.right
+    return 100 * sum(map(abs, excess)) / len(verdicts) if verdicts else None
+
+
 def tally(verdicts: Sequence[Verdict], resolvable: int = 0) -> EditScores:
     return EditScores(sum(verdict.right for verdict in verdicts), len(verdicts), resolvable)

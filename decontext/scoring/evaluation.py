@@ -9,7 +9,7 @@ from decontext.errors import DecontextError
 from decontext.markup.parse import parse
 from decontext.rewriting.rewriter import Rules
 from decontext.scoring.coreference import coreference_figures
-from decontext.scoring.edits import Verdict, count_resolvable, judge, tally
+from decontext.scoring.edits import Verdict, calibration_error, count_resolvable, judge, tally
 from decontext.scoring.events import event_figures
 from decontext.scoring.queries import query_figures
 
@@ -32,16 +32,17 @@ class Evaluation:
         pairs = zip(self.documents, self.readings, strict=True)
         return [verdict for document, reading in pairs for verdict in judge(document, reading.rewrite(rules).edits)]
 
+    def pronoun_verdicts(self, rules: Rules) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts(replace(rules, mode="pronoun")) if verdict.is_pronoun]
+
     def scores(self, rules: Rules) -> dict[str, float | None]:
         """In percent: edits by the paper's method, edits of a run under `rules`, then chains. Counts follow."""
         resolved = [(d, reading.resolution) for d, reading in zip(self.documents, self.readings, strict=True)]
         if all(document.query for document in self.documents):
             return _rounded(query_figures(resolved)) | {"documents": len(self.documents)}
         resolvable = sum(map(count_resolvable, self.documents))
-        papers, ours = (
-            tally([verdict for verdict in self.verdicts(chosen) if verdict.is_pronoun], resolvable)
-            for chosen in (Rules(verbatim=True), replace(rules, mode="pronoun"))
-        )
+        default = self.pronoun_verdicts(rules)
+        papers, ours = tally(self.pronoun_verdicts(Rules(verbatim=True)), resolvable), tally(default, resolvable)
         others = tally(
             [verdict for verdict in self.verdicts(replace(rules, mode="coreference")) if not verdict.is_pronoun]
         )
@@ -51,6 +52,8 @@ class Evaluation:
             "edit_f1": papers.f1,
             "default_precision": ours.precision,
             "default_recall": ours.recall,
+            "default_calibration_error": calibration_error(default),
+            "calibration_error": calibration_error(self.pronoun_verdicts(Rules())),
             "noun_phrase_precision": others.precision,
             **coreference_figures(resolved),
             **event_figures(resolved),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from decontext.files import atomic
+from decontext.quoting import aligned
 from decontext.selection.experiment import Trial
 from decontext.selection.measures import MEASURES, paired_interval, wilcoxon
 
@@ -52,16 +53,8 @@ def result_table(rows: Sequence[Row]) -> str:
         for first, second in combinations(rows, 2)
         if first["selector"] == second["selector"] and (key := f"p_vs_{second['run']}") in first
     ]
-    tests = [_aligned([["run", "against", "selector", "Wilcoxon p"], *pairs], 3)] if pairs else []
-    return "\n\n".join([_aligned(lines, 2), *tests])
-
-
-def _aligned(lines: list[list[str]], names: int) -> str:
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join((cell.ljust if index < names else cell.rjust)(widths[index]) for index, cell in enumerate(line))
-        for line in lines
-    )
+    tests = [aligned([["run", "against", "selector", "Wilcoxon p"], *pairs], 3)] if pairs else []
+    return "\n\n".join([aligned(lines, 2), *tests])
 
 
 def save_plot(rows: Sequence[Row], path: Path) -> None:

@@ -14,7 +14,7 @@ from decontext.resolvers.manifests import BertManifest
 def fine_tuning_recipe(model: str, data: Path) -> str:
     manifest = read_manifest(find_model("bert-coref", model))
     if not isinstance(manifest, BertManifest):
-        raise DecontextError(f"{model} is a model for {manifest.resolver}. Name it as `start` in a copy of its recipe.")
+        raise DecontextError(f"{model} is a model for {manifest.resolver}. Make it a recipe's `start`.")
     if not (corpora := corpus_names(data, "train")):
         raise DecontextError(f"{data} has no <corpus>.train.jsonl, .conllu or .conll. Check --data.")
     training = {

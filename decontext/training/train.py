@@ -28,9 +28,9 @@ from decontext.scoring.evaluation import Evaluation, evaluate
 from decontext.training.card import Scores, model_card
 from decontext.training.documents import choose_documents
 from decontext.training.fine_tune import fine_tuning_recipe
-from decontext.training.start import find_start
 from decontext.training.loop import Trainer
 from decontext.training.recipe import NeuralRecipe, Recipe, RuleRecipe, parse_recipe, recipe_text
+from decontext.training.start import find_start
 from decontext.training.tasks import set_up
 
 CHECKPOINT, RECIPE, CARD = "checkpoint.safetensors", "recipe.toml", "README.md"
@@ -118,7 +118,9 @@ def _start_folder(recipe: Recipe) -> Path | None:
 def _claim(out: Path, recipe_path: Path, *, overwrite: bool) -> None:
     """Make sure that what training writes replaces nothing but its own earlier work."""
     names = dict.fromkeys((MANIFEST, CHECKPOINT, *MODEL_FILES, CARD, RECIPE))
-    present = [out / name for name in names if (out / name).exists() and (out / name).resolve() != recipe_path.resolve()]
+    present = [
+        out / name for name in names if (out / name).exists() and (out / name).resolve() != recipe_path.resolve()
+    ]
     if present and present[0].name not in (MANIFEST, CHECKPOINT):
         raise DecontextError(f"{present[0]} is not from a training run and would be replaced. Choose another --out.")
     if overwrite:

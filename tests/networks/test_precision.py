@@ -70,9 +70,7 @@ def test_int8_is_close_in_both_directions_and_ignores_other_rows(shape):
 
 @needs_int8
 def test_int8_is_right_on_a_processor_without_vnni():
-    code = (
-        "from decontext.networks.int8 import *; w=torch.ones(64, 96); print(Int8Affine(w, None, w)(w)[0,0].item())"
-    )
+    code = "from decontext.networks.int8 import *; w=torch.ones(64, 96); print(Int8Affine(w, None, w)(w)[0,0].item())"
     result = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
     assert float(result) == pytest.approx(96)
 

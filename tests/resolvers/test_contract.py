@@ -1,14 +1,14 @@
-"""What every registered resolver promises, each on its bundled model that needs no download."""
+"""What every bundled resolver promises, each on its bundled model that needs no download."""
 
 import random
 
 import pytest
 from support.commands import invoke, manifest, output_rows, read_jsonl, replay
 
-from decontext.resolvers.registry import GIVEN, Request, load_resolver, resolver_names
+from decontext.resolvers.registry import DEFAULT_MODELS, Request, load_resolver
 from decontext.sources.recognise import SAMPLE
 
-NAMES = [name for name in resolver_names() if name != GIVEN]
+NAMES = list(DEFAULT_MODELS)
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "test.jsonl")]
 ODD = ["", " \n", "it", "\x00\u200b", "🍺 The 🍺 is flat. It is old.", "これはペンです。", "(" * 300, "[SEP] <s>"]
 
@@ -29,12 +29,12 @@ def shuffled(text, seed):
 def test_results_are_well_formed(loaded):
     texts = [*ANSWERS, *ODD, *map(shuffled, ANSWERS, range(99))]
     for text, resolution in zip(texts, loaded.resolver.resolve(texts), strict=True):
-        every = [span for chain in spans(resolution) for span in chain]
+        every = [(chain.kind, m.start, m.end) for chain in resolution.chains for m in chain.mentions]
         assert len(every) == len(set(every))
-        assert all(0 <= start < end <= len(text) for start, end in every)
+        assert all(0 <= start < end <= len(text) for _, start, end in every)
         assert "".join(text[token.start : token.end] for token in resolution.tokens) == "".join(text.split())
         for chain, ordered in zip(resolution.chains, spans(resolution), strict=True):
-            assert len(ordered) > 1
+            assert len(ordered) > 1 or chain.mentions[0].label
             assert ordered == sorted(ordered)
             assert chain.mentions[0].antecedent is None
             assert all(m.antecedent < i and 0 < m.confidence <= 1 for i, m in enumerate(chain.mentions[1:], 1))
@@ -67,7 +67,7 @@ def test_chains_run_through_a_long_text(loaded):
 
 
 def test_the_default_confidence_is_the_models_own(loaded):
-    assert set(loaded.min_confidence) == {"pronoun", "noun_phrase"}
+    assert set(loaded.min_confidence) >= {"pronoun", "noun_phrase"}
     assert len(loaded.model_hash) == 64
 
 

@@ -125,7 +125,9 @@ def test_one_command_fine_tunes_a_bundled_model(tmp_path, small):
     tuned = Decontextualizer(model=tmp_path / "model")
     assert tuned._engine.rules == small._engine.rules
     assert (tuned(text).text[-11:], "valve" in small(text).text[-11:]) == ("the valve .", False)
-    refused = invoke("train", tmp_path / "model", "--data", tmp_path, "--out", tmp_path / "model", "--overwrite", status=2)
+    refused = invoke(
+        "train", tmp_path / "model", "--data", tmp_path, "--out", tmp_path / "model", "--overwrite", status=2
+    )
     assert "starts from" in refused.stderr
 
 

@@ -1,0 +1,1 @@
+"""decontext inside other libraries."""

@@ -1,0 +1,46 @@
+"""A batched function for `datasets.Dataset.map`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import multiprocess
+import pyarrow as pa
+import torch
+
+from decontext import __version__
+from decontext.errors import DecontextError
+from decontext.integrations.shared import shared_rewriter
+from decontext.pipeline.schema import EDITS
+
+
+class RewriteColumn:
+    """Rewrites `column`, and adds `<column>_original` and `edits`. Other arguments are `Decontextualizer`'s.
+
+    It pickles as its settings and its model's hash, so `map` reuses its cache until one of those changes.
+    """
+
+    def __init__(self, column: str = "answer", **options: Any) -> None:
+        self.column, self.options = column, options
+        self._identity = __version__, shared_rewriter(**options)._engine.loaded.model_hash
+
+    def __call__(self, batch: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+        original = f"{self.column}_original"
+        if self.column not in batch:
+            raise DecontextError(f"There is no column {self.column!r}. Choose from {', '.join(batch)}.")
+        if taken := [name for name in (original, "edits") if name in batch]:
+            raise DecontextError(f"The dataset already has {taken[0]!r}, which this adds. Rename that column.")
+        if isinstance(texts := batch[self.column], str) or texts is None:
+            raise DecontextError("RewriteColumn works on batches. Pass batched=True to map.")
+        if multiprocess.parent_process() is not None:
+            # One of `num_proc` workers. More threads would crowd the others, and after a fork they hang.
+            torch.set_num_threads(1)
+        results = list(shared_rewriter(**self.options).pipe("" if text is None else text for text in texts))
+        # Typed arrays, or a first batch without edits would fix the column's type as null.
+        return {
+            self.column: pa.array(
+                [text and result.text for text, result in zip(texts, results, strict=True)], pa.string()
+            ),
+            original: pa.array(texts, pa.string()),
+            "edits": pa.array([list(map(asdict, result.edits)) for result in results], EDITS),
+        }

@@ -1,0 +1,69 @@
+"""The spaCy component `decontext`. spaCy finds it through an entry point, so importing it loads no model."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+_PREFIX = "decontext"
+_DEFAULTS = {
+    "resolver": "bert-coref",
+    "mode": "pronoun",
+    "model": None,
+    "min_confidence": None,
+    "verbatim": False,
+    "device": "auto",
+}
+
+
+@Language.factory("decontext", default_config=_DEFAULTS)
+def make_component(
+    nlp: Language,
+    name: str,
+    resolver: str,
+    mode: str,
+    model: str | None,
+    min_confidence: float | None,
+    verbatim: bool,
+    device: str,
+) -> "Component":
+    options = {"model": model, "min_confidence": min_confidence, "verbatim": verbatim, "device": device}
+    return Component({"resolver": resolver, "mode": mode, **options})
+
+
+class Component:
+    """Sets `doc.spans["decontext_<kind>_<number>"]` for each chain, `doc._.rewritten` and `doc._.edits`."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        from decontext.integrations.shared import shared_rewriter
+
+        self.options = options
+        shared_rewriter(**options)  # a bad option is reported now
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 64) -> Iterator[Doc]:
+        from decontext.integrations.shared import shared_rewriter
+
+        stream, rewriter = iter(docs), shared_rewriter(**self.options)
+        while batch := list(islice(stream, batch_size)):
+            for doc, result in zip(batch, rewriter.pipe(doc.text for doc in batch), strict=True):
+                # Plain data, so that a document can still be serialised.
+                doc._.rewritten, doc._.edits = result.text, [asdict(edit) for edit in result.edits]
+                for key in [key for key in doc.spans if key.startswith(f"{_PREFIX}_")]:
+                    del doc.spans[key]
+                for number, chain in enumerate(result.chains, 1):
+                    spans = (
+                        doc.char_span(m.start, m.end, m.label or "", alignment_mode="expand") for m in chain.mentions
+                    )
+                    doc.spans[f"{_PREFIX}_{chain.kind}_{number}"] = [span for span in spans if span is not None]
+                yield doc
+
+
+for _name in ("rewritten", "edits"):
+    if not Doc.has_extension(_name):
+        Doc.set_extension(_name, default=None)

@@ -1,0 +1,1 @@
+"""A page of a run's edits, for deciding whether to trust it."""

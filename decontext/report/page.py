@@ -1,0 +1,48 @@
+"""Writing the page. Users' text reaches it only as JSON, which the script shows as text."""
+
+import base64
+import hashlib
+import json
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from decontext.errors import DecontextError
+from decontext.files import write_text
+from decontext.pipeline.output import finished_manifest, is_export
+from decontext.report.sample import take_sample
+
+_MARK = b'<meta name="generator" content="decontext">'
+
+
+def write_report(folder: Path) -> Path:
+    manifest, path = finished_manifest(folder), folder / "report.html"
+    if is_export(manifest):
+        raise DecontextError(f"{folder} is an export. Name the folder that `decontext run` wrote.")
+    if path.exists() and _MARK not in path.read_bytes()[:500]:
+        raise DecontextError(f"{path} was not written by decontext. Move it first.")
+    settings = manifest["settings"]
+    data = {
+        "input": manifest["input"]["name"],
+        "model": manifest["model"]["name"],
+        **{key: settings[key] for key in ("resolver", "mode", "verbatim", "min_confidence")},
+        "totals": manifest["statistics"],
+        "sample": take_sample(folder, manifest),
+    }
+    page, style, script = (
+        files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
+    )
+    filled = Template(page).substitute(
+        style=style,
+        script=script,
+        style_hash=_hash(style),
+        script_hash=_hash(script),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+    )
+    write_text(path, filled)
+    return path
+
+
+def _hash(content: str) -> str:
+    """The browser runs nothing but what has this hash."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"
