@@ -31,8 +31,9 @@ RESOLVER_HELP = (
     "`decontext resolvers` lists them all."
 )
 MODEL_HELP = (
-    "A model folder or a Hub id; for bert-coref also base (accurate; fetches RoBERTa-base once) or small (fast, "
-    "bundled). By default the resolver's bundled model: for bert-coref base, or small if base cannot be fetched."
+    "A model folder or a Hub id; for bert-coref also base (accurate; fetches RoBERTa-base once), small (fast, "
+    "bundled) or an AllenNLP archive. "
+    "By default the resolver's bundled model: for bert-coref base, or small if base cannot be fetched."
 )
 Resolver = Annotated[str, Option(metavar="NAME", help=RESOLVER_HELP)]
 Model = Annotated[str | None, Option(metavar="NAME", help=MODEL_HELP)]

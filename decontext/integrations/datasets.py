@@ -36,11 +36,20 @@ class RewriteColumn:
             # One of `num_proc` workers. More threads would crowd the others, and after a fork they hang.
             torch.set_num_threads(1)
         results = list(shared_rewriter(**self.options).pipe("" if text is None else text for text in texts))
-        # Typed arrays, or a first batch without edits would fix the column's type as null.
+        rewritten = [text and result.text for text, result in zip(texts, results, strict=True)]
         return {
-            self.column: pa.array(
-                [text and result.text for text, result in zip(texts, results, strict=True)], pa.string()
-            ),
-            original: pa.array(texts, pa.string()),
-            "edits": pa.array([list(map(asdict, result.edits)) for result in results], EDITS),
+            self.column: _Typed(rewritten, pa.string()),
+            original: _Typed(texts, pa.string()),
+            "edits": _Typed([list(map(asdict, result.edits)) for result in results], EDITS),
         }
+
+
+class _Typed(list[Any]):
+    """`map` takes lists, not Arrow arrays, and a first batch without edits would fix that column's type as null."""
+
+    def __init__(self, values: Sequence[Any], kind: pa.DataType) -> None:
+        super().__init__(values)
+        self.kind = kind
+
+    def __arrow_array__(self, type: pa.DataType | None = None) -> pa.Array:
+        return pa.array(list(self), type or self.kind)

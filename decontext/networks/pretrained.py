@@ -29,10 +29,15 @@ def fetch_transformer(settings: EncoderSettings) -> PreTrainedModel:
         return _without_pooler(_cache_first(AutoModel.from_pretrained, settings, config=config, dtype=torch.float32))
 
 
-def fetch_tokenizer(settings: EncoderSettings) -> tuple[Tokenizer, SpecialIds]:
+def fetch_config(settings: EncoderSettings) -> dict[str, Any]:
+    with _fetching(settings):
+        return _cache_first(AutoConfig.from_pretrained, settings).to_dict()
+
+
+def fetch_tokenizer(settings: EncoderSettings, **options: Any) -> tuple[Tokenizer, SpecialIds]:
     """Load the named encoder's tokenizer, set up to leave a text of any length whole."""
     with _fetching(settings):
-        wrapper = _cache_first(_load_tokenizer, settings)
+        wrapper = _cache_first(_load_tokenizer, settings, **options)
     ids = (wrapper.cls_token_id, wrapper.sep_token_id, wrapper.pad_token_id)
     if None in ids or not wrapper.is_fast:
         raise DecontextError(

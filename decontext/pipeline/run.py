@@ -102,7 +102,7 @@ def _ratios(job: Job, source: Source) -> Ratios | None:
 
 def _public_name(model: str | None) -> str | None:
     """The card is published, so it holds no local path."""
-    return Path(model).resolve().name if model and Path(model).is_dir() else model
+    return Path(model).resolve().name if model and Path(model).exists() else model
 
 
 def _describe(job: Job, opened: Input, engine: Engine) -> Manifest:

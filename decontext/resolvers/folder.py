@@ -17,6 +17,7 @@ MANIFEST, WEIGHTS, FROZEN, TOKENIZER = "model.json", "weights.safetensors", "fro
 VECTORS, VOCABULARY = "vectors.safetensors", "vocabulary.json"
 SCORES = "scores.json"  # of a bundled model, by corpus and split
 MODEL_FILES = (MANIFEST, WEIGHTS, FROZEN, TOKENIZER, VECTORS, VOCABULARY)
+ALLENNLP_FILES = ("config.json", "weights.th")
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the models inside the package; in a checkout they lie beside it.
@@ -51,6 +52,13 @@ def model_hash(folder: Path) -> str:
     return hashlib.sha256("".join(sha256(path) for path in paths if path.exists()).encode()).hexdigest()
 
 
+def is_allennlp(path: Path) -> bool:
+    """Whether it is AllenNLP's kind of model: a tar file, or the same unpacked."""
+    if path.is_file():
+        return path.name.endswith((".tar.gz", ".tgz", ".tar"))
+    return not (path / MANIFEST).exists() and all((path / name).is_file() for name in ALLENNLP_FILES)
+
+
 def bundled_sizes(resolver: str) -> list[str]:
     return sorted(path.parent.name for path in (BUNDLED / resolver).glob(f"*/{MANIFEST}"))
 
@@ -61,7 +69,7 @@ def find_model(resolver: str, model: str) -> Path:
     if model in sizes:
         return BUNDLED / resolver / model
     path = Path(model).expanduser()
-    if path.is_dir():
+    if path.is_dir() or is_allennlp(path):
         return path
     if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model) and not path.parent.is_dir():
         return _download(model)
@@ -72,7 +80,10 @@ def _download(repo: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(repo, allow_patterns=list(MODEL_FILES)))
+        patterns = [*MODEL_FILES, *(f"*{name}" for name in ALLENNLP_FILES)]
+        folder = Path(snapshot_download(repo, allow_patterns=patterns))
     except Exception as error:  # the HTTP client's errors share no base class with the Hub's
         reason = str(error).strip().split("\n")[0]
         raise DecontextError(f"{repo} is not a folder, and the Hub gave no model of that name: {reason}") from error
+    archives = [path.parent for path in folder.rglob(ALLENNLP_FILES[1])]
+    return archives[0] if len(archives) == 1 and not (folder / MANIFEST).exists() else folder

@@ -10,7 +10,7 @@ from pathlib import Path
 from decontext.errors import DecontextError, EncoderUnavailableError
 from decontext.files import sha256
 from decontext.resolution import Resolver, Tagger
-from decontext.resolvers.folder import find_model, model_hash, read_manifest
+from decontext.resolvers.folder import ALLENNLP_FILES, find_model, is_allennlp, model_hash, read_manifest
 from decontext.resolvers.loading import PARSING, load_folder
 
 ENTRY_POINT_GROUP = "decontext.resolvers"
@@ -46,6 +46,8 @@ class Loaded:
 def _load_stored(request: Request) -> Loaded:
     name = request.model or DEFAULT_MODELS[request.resolver]
     folder = find_model(request.resolver, name)
+    if is_allennlp(folder):
+        return _load_allennlp(folder, request)
     manifest, content, parser = read_manifest(folder), model_hash(folder), None
     if manifest.resolver != request.resolver:
         raise DecontextError(f"{name} is a model for {manifest.resolver}. Add --resolver {manifest.resolver}.")
@@ -65,6 +67,18 @@ def _load_stored(request: Request) -> Loaded:
         return replace(_load_stored(replace(request, model="small")), fallback_from=name)
     resolver.prepare(request.device, full_precision=request.full_precision)
     return Loaded(resolver, name, content, manifest.min_confidence, folder=folder)
+
+
+def _load_allennlp(path: Path, request: Request) -> Loaded:
+    from decontext.resolvers.allennlp import AllenNlpCoref
+
+    if request.resolver != "bert-coref":
+        raise DecontextError(f"{request.model} is a model for bert-coref. Add --resolver bert-coref.")
+    files = [path] if path.is_file() else [path / name for name in ALLENNLP_FILES]
+    content = hashlib.sha256("".join(map(sha256, files)).encode()).hexdigest()
+    # It has no dev scores to set these by, so an edit must at least be likelier than not.
+    even_odds = dict.fromkeys(("pronoun", "noun_phrase"), 0.5)
+    return Loaded(AllenNlpCoref(path, request.device), request.model, content, even_odds)
 
 
 def _load_given(request: Request) -> Loaded:

@@ -14,8 +14,9 @@ from decontext.scoring.events import event_figures
 from decontext.scoring.queries import query_figures
 
 _BATCH = 32
-# A default is the lowest confidence at which dev precision reaches this. It leaves room for a small dev set's luck.
-TARGET_PRECISION = {"pronoun": 90.0, "noun_phrase": 85.0}
+# A default is the lowest confidence at which dev precision reaches this.
+# That is two standard errors of the bundled dev set above the 90 and the 80 which should hold on new text.
+TARGET_PRECISION = {"pronoun": 92.0, "noun_phrase": 85.0}
 _THRESHOLDS = [*(step / 100 for step in range(100)), 0.995, 0.998, 0.999]
 _EVEN_ODDS = 0.5
 _FEWEST_KEPT = 0.2  # of the right edits: a resolver that never edits is precise, but of no use

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from decontext.engine import Settings
 from decontext.errors import DecontextError
-from decontext.resolvers.folder import bundled_sizes, find_model, read_manifest
+from decontext.resolvers.folder import bundled_sizes, find_model, is_allennlp, read_manifest
 from decontext.resolvers.loading import PARSING
 from decontext.resolvers.registry import DEFAULT_MODELS
 
@@ -30,4 +30,7 @@ def line_up(
 
 def _owners(model: str) -> list[str]:
     bundled = [name for name in DEFAULT_MODELS if model in bundled_sizes(name)]
-    return bundled or [read_manifest(find_model("bert-coref", model)).resolver]
+    if bundled:
+        return bundled
+    path = find_model("bert-coref", model)
+    return ["bert-coref" if is_allennlp(path) else read_manifest(path).resolver]

@@ -12,16 +12,18 @@ from decontext.training.recipe import CorpusSettings
 
 
 def choose_documents(documents: Sequence[Document], corpus: CorpusSettings) -> list[Document]:
-    """Apply the recipe's filters. Density counts pronouns, linked or not, so it does not skew the labels."""
-
-    def density(document: Document) -> float:
-        words = re.findall(r"\w+", document.text.lower())
-        return sum(word in THIRD_PERSON for word in words) / max(len(words), 1)
-
+    """Apply the recipe's filters."""
     ignored: dict[str, Any] = dict.fromkeys(corpus.ignore)
     allowed = [
         replace(document, unlabelled=document.unlabelled.union(corpus.unlabelled), **ignored)
         for document in documents
         if document.genre not in corpus.skip_genres
     ]
-    return sorted(allowed, key=density, reverse=True)[: math.ceil(corpus.densest * len(allowed))]
+    allowed.sort(key=lambda document: pronoun_density(document.text), reverse=True)
+    return allowed[: math.ceil(corpus.densest * len(allowed))]
+
+
+def pronoun_density(text: str) -> float:
+    """It counts pronouns whether they are linked or not, so choosing by it does not skew the labels."""
+    words = re.findall(r"\w+", text.lower())
+    return sum(word in THIRD_PERSON for word in words) / max(len(words), 1)

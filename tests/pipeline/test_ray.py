@@ -22,7 +22,12 @@ with joined(None) as ray:
     print(ray.get_runtime_context().gcs_address, flush=True)
     sys.stdin.read()
 """
-LOOPBACK = os.environ | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
+
+@pytest.fixture(autouse=True)
+def on_loopback(monkeypatch):
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or a busy machine starves the workers
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +67,7 @@ def test_a_killed_worker_loses_and_repeats_nothing(run, tmp_path):
         assert address.startswith("127.0.0.1:")
         assert not [command for _, command in descendants(head.pid) if "dashboard.py" in command]
         flags = ["--ray-address", address, "--out", str(tmp_path), "--workers", "1"]
-        with subprocess.Popen([*COMMAND, *arguments, *flags], env=LOOPBACK) as driver:
+        with subprocess.Popen([*COMMAND, *arguments, *flags]) as driver:
             while len(list(tmp_path.glob("data/*.parquet"))) < 2 and driver.poll() is None:
                 time.sleep(0.01)
             (worker,) = (pid for pid, command in descendants(head.pid) if command.startswith("ray::MapWorker"))
