@@ -15,7 +15,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    megabytes: float  # peak resident memory
+    megabytes: float  # peak resident memory of the largest process
 
 
 def read_answers(path: Path, site: str | None = None) -> Iterator[str]:

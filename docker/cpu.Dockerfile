@@ -6,7 +6,7 @@ COPY pyproject.toml README.md LICENSE NOTICE /src/
 COPY decontext /src/decontext
 COPY resolvers /src/resolvers
 # PyTorch's default build would bring gigabytes of CUDA libraries.
-ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+ARG TORCH_BACKEND=cpu
 ENV PATH=/opt/decontext/bin:$PATH HF_HOME=/opt/huggingface RAY_USAGE_STATS_ENABLED=0
 RUN sh /tmp/install.sh /src /opt/decontext \
     && useradd --create-home --uid 1000 decontext \

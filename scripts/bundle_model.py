@@ -14,7 +14,8 @@ from pathlib import Path
 
 from decontext.corpora.read import find_split, read_documents
 from decontext.files import write_text
-from decontext.resolvers.folder import BUNDLED, SCORES, read_manifest, write_manifest
+from decontext.locations import BUNDLED
+from decontext.resolvers.folder import SCORES, read_manifest, write_manifest
 from decontext.resolvers.loading import load_folder
 from decontext.rewriting.rewriter import Rules
 from decontext.scoring.edits import count_resolvable, tally

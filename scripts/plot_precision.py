@@ -5,7 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from decontext.resolvers.folder import BUNDLED, SCORES
+from decontext.locations import BUNDLED
+from decontext.resolvers.folder import SCORES
 
 figure = Figure(figsize=(7, 4.4), layout="constrained")
 axes = figure.subplots()

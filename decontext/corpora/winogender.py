@@ -19,7 +19,7 @@ def document(row: Mapping[str, Any]) -> Document:
         raise ValueError(f"its sentence lacks {' or '.join(words)}")
 
     pronoun = find(*sorted(THIRD_PERSON - {"it", "its"}))
-    names = ((find(row["occupation"]), answer == "0"), (find(row["participant"]), answer == "1"))
+    names = ((find(row["occupation"].strip()), answer == "0"), (find(row["participant"].strip()), answer == "1"))
     chain = tuple(sorted([pronoun, names[int(answer)][0]]))
     template = f"{row['occupation']}.{row['participant']}.{answer}"
     return Document(text, (chain,), labelled=(), query=Query(pronoun, names, template))

@@ -45,7 +45,7 @@ class _Layer(nn.Module):
     def __init__(self, config: SimpleNamespace) -> None:
         super().__init__()
         size, self.heads = config.hidden_size, config.num_attention_heads
-        projections = nn.ModuleDict([(name, _Linear(size, size)) for name in ("query", "key", "value")])
+        projections = nn.ModuleDict({name: _Linear(size, size) for name in ("query", "key", "value")})
         self.attention: Any = nn.ModuleDict({"self": projections, "output": _Residual(size, config)})
         self.intermediate = nn.ModuleDict({"dense": _Linear(size, config.intermediate_size)})
         self.output = _Residual(config.intermediate_size, config)

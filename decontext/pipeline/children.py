@@ -49,6 +49,7 @@ def _serve(connection: Connection, threads: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent reports it
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads)))
     target = None
+    reply: tuple[bool, Any]
     with suppress(EOFError, OSError):  # the parent is gone
         while True:
             action, arguments = connection.recv()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfileobj
-from typing import Any
+from typing import IO, Any, cast
 
 import torch
 from tokenizers import Tokenizer
@@ -74,7 +74,7 @@ def _unpacked(path: Path) -> Iterator[Path]:
         for member in archive:
             if member.isfile() and (name := Path(member.name).name) in ALLENNLP_FILES:
                 with Path(scratch, name).open("wb") as file:
-                    copyfileobj(archive.extractfile(member), file)  # type: ignore[misc]
+                    copyfileobj(cast(IO[bytes], archive.extractfile(member)), file)
         yield Path(scratch)
 
 

@@ -5,7 +5,8 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from typing import Any
 
-from decontext.resolvers.folder import BUNDLED, SCORES, bundled_sizes, read_manifest
+from decontext.locations import BUNDLED
+from decontext.resolvers.folder import SCORES, bundled_sizes, read_manifest
 from decontext.resolvers.manifests import TransformerManifest
 from decontext.resolvers.registry import DEFAULT_MODELS, ENTRY_POINT_GROUP, GIVEN, STANZA
 

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from decontext.errors import DecontextError
 from decontext.files import sha256, write_text
+from decontext.locations import BUNDLED
 from decontext.resolvers.manifests import Manifest
 
 FORMAT_VERSION = 1
@@ -19,9 +20,6 @@ SCORES = "scores.json"  # of a bundled model, by corpus and split
 MODEL_FILES = (MANIFEST, WEIGHTS, FROZEN, TOKENIZER, VECTORS, VOCABULARY)
 ALLENNLP_FILES = ("config.json", "weights.th")
 
-_PACKAGE = Path(__file__).parent.parent
-# A wheel holds the models inside the package; in a checkout they lie beside it.
-BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent / "resolvers"
 SHARED_WORD_PIECES = BUNDLED / "word-pieces"
 
 

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from decontext.errors import DecontextError
 from decontext.files import sha256
-from decontext.resolvers.folder import BUNDLED
+from decontext.locations import BUNDLED
 from decontext.syntax.tree import Node, Parse
 from decontext.words import Words, split_words
 

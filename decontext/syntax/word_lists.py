@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cache
 
-from decontext.resolvers.folder import BUNDLED
+from decontext.locations import BUNDLED
 
 WORD_LISTS = BUNDLED / "word-lists" / "lists.json"
 

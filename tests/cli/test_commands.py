@@ -2,8 +2,13 @@ import subprocess
 import sys
 
 import pytest
+import typer
 from support.commands import ROOT, invoke, manifest, write_answers
 from support.reading import answer, dump
+
+from decontext.cli.main import app
+
+COMMANDS = typer.main.get_command(app).commands
 
 
 def test_help_imports_nothing_heavy():
@@ -11,9 +16,10 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-@pytest.mark.parametrize("command", ["run", "rewrite", "push", "score", "train"])
-def test_help(command):
-    assert f"{command} [OPTIONS]" in invoke(command, "--help").stdout
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_explains_every_argument(name):
+    assert f"{name} [OPTIONS]" in invoke(name, "--help").stdout
+    assert [parameter.name for parameter in COMMANDS[name].params if not parameter.help] == []
 
 
 def test_rewrite_prints_only_the_text(toy):

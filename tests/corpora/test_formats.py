@@ -5,8 +5,9 @@ import pytest
 from support import tiny
 from support.commands import invoke, write_jsonl
 
-from decontext import DecontextError
+from decontext import Chain, DecontextError, Mention, Resolution
 from decontext.corpora.read import find_split, read_documents
+from decontext.scoring.queries import query_figures
 
 CONLL = """\
 #begin document (bc/show/00/show_0001); part 000
@@ -133,3 +134,20 @@ def test_gap_as_a_spreadsheet_saves_it(tmp_path, form):
     lines = ["\t".join(map(form, names)), "  ", "\t".join(cells), "\t" * 8]
     (tmp_path / "gap.tsv").write_text("\n".join(lines))
     assert [document.chains for document in read_documents(tmp_path / "gap.tsv")] == [(((0, 3), (13, 16)),)]
+
+
+def test_winogender_s_gap_and_flips(tmp_path):
+    rows = [
+        {"sentence": f"The nurse told the patient that {word} was late.", "occupation": "nurse"}
+        | {"participant": "patient", "answer": 0}
+        for word in ("he", "she", "they")
+    ]
+    documents = read_documents(write_jsonl(tmp_path / "gold.jsonl", rows))
+    nurse, patient = Mention(0, 9), Mention(15, 26)
+    resolved = [
+        (document, Resolution((Chain((chosen, Mention(*document.query.pronoun))),)))
+        for document, chosen in zip(documents, (patient, nurse, nurse), strict=True)
+    ]
+    figures = query_figures(resolved)
+    assert figures["winogender_accuracy"] == pytest.approx(200 / 3)
+    assert (figures["winogender_gap"], figures["winogender_flips"]) == (-100, 100)

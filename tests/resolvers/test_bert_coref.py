@@ -6,7 +6,7 @@ import pytest
 from support.commands import invoke, manifest, spawn
 
 from decontext import DecontextError, Decontextualizer, Mention
-from decontext.resolvers.folder import BUNDLED
+from decontext.locations import BUNDLED
 from decontext.resolvers.links import join_links
 
 PRINTER = "Unplug the printer and open its tray."

@@ -4,6 +4,7 @@ import pytest
 from support.marks import unmark
 
 CHANGED = {
+    "a name that only looks male": ("I ate at {1 Burger King}. {1 It} was shut.", "Burger King was shut."),
     "name beats a longer noun": (
         "{1 A small ferry company} runs there. {1 Baltika} is cheap. Try {1 it}.",
         "Try Baltika.",
@@ -59,6 +60,9 @@ CHANGED = {
 }
 
 LEFT_ALONE = {
+    "he for a woman": "I asked {1 my wife}. {1 He} agreed.",
+    "she for a titled man": "I asked {1 Mr. Lee}. {1 She} agreed.",
+    "it for a person": "I asked {1 the man}. {1 It} was late.",
     "plural of a letter": "I curl {1 my y's} now. Before, {1 they} looked odd.",
     "a different one": "Restore the wallet on {1 a different machine}. Set a password on {1 it}.",
     "lost conjunct": "Find {1 the owner, or the staff}. Talk to {1 them}.",

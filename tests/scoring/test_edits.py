@@ -7,7 +7,7 @@ from support.marks import unmark
 
 from decontext import Edit
 from decontext.corpora.document import Document
-from decontext.scoring.edits import EditScores, count_resolvable, head_key, judge
+from decontext.scoring.edits import EditScores, Verdict, calibration_error, count_resolvable, head_key, judge
 
 
 @pytest.mark.parametrize(
@@ -48,6 +48,13 @@ def test_figures():
     scores = EditScores(right=3, edits=4, resolvable=6)
     assert (scores.precision, scores.recall, scores.f1) == (75, 50, 60)
     assert EditScores(0, 0, 0).f1 is None
+
+
+def test_calibration_error_weighs_each_bin_by_its_edits():
+    judged = [(1.0, True), (0.9, True), (0.95, False), (0.25, True)]
+    verdicts = [Verdict(True, Edit(0, 1, "x", "pronoun", 0, 1, confidence), right) for confidence, right in judged]
+    assert calibration_error(verdicts) == pytest.approx(100 * (3 / 4 * (0.95 - 2 / 3) + 1 / 4 * 0.75))
+    assert calibration_error([]) is None
 
 
 def test_the_labels_themselves_score_full_marks(tmp_path):

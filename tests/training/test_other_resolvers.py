@@ -12,9 +12,9 @@ from support import tiny
 from support.commands import invoke
 
 from decontext import DecontextError, Decontextualizer
+from decontext.locations import BUNDLED
 from decontext.networks.layers import MASKED
 from decontext.networks.vectors import read_glove
-from decontext.resolvers.folder import BUNDLED
 from decontext.scoring.chains import b_cubed
 from decontext.training import margins
 from decontext.training.recipe import read_recipe

@@ -9,9 +9,9 @@ from support.commands import invoke, write_jsonl
 
 from decontext import Decontextualizer
 from decontext.corpora.document import Document
+from decontext.locations import BUNDLED
 from decontext.networks.layers import MASKED
 from decontext.resolvers.bert_coref import BertCoref
-from decontext.resolvers.folder import BUNDLED
 from decontext.training import loop
 from decontext.training.documents import choose_documents
 from decontext.training.recipe import CorpusSettings, read_recipe

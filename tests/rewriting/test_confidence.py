@@ -1,0 +1,19 @@
+"""An edit's confidence covers the whole path to what it pastes."""
+
+import pytest
+from support.marks import unmark
+from support.toy import tag
+
+from decontext import Chain, Mention, Resolution
+from decontext.markup.parse import parse
+from decontext.rewriting.rewriter import Rules, plan_edits
+
+
+@pytest.mark.parametrize(
+    ("least", "expected"), [(0, [("the old water tank", 0.45)]), (0.5, [("the pump", 0.9)]), (0.95, [])]
+)
+def test_a_weak_link_neither_renames_nor_silences_a_chain(least, expected):
+    text, ((tank, pump, it),) = unmark("{1 The old water tank} leaks. {1 The pump} leaks. Fix {1 it}.")
+    chain = Chain((Mention(*tank), Mention(*pump, 0, 0.5), Mention(*it, 1, 0.9)))
+    edits = plan_edits(parse(text, "text"), Resolution((chain,), tag(text)), Rules(min_confidence={"pronoun": least}))
+    assert [(edit.text, edit.confidence) for edit in edits] == expected
