@@ -35,6 +35,7 @@ LIGHT_HEADS = _words(
     """kind kinds sort sorts type types form forms one ones part parts piece pieces rest amount number majority half
     lot lots bit set pair couple variety range percent % portion series use lack sense way ways thing things"""
 )
+PLURAL_ENDINGS = tuple("s men ren a i ae x eet eeth eese mice lice".split())
 UNMARKED_PLURALS = _words("people police cattle folks children men women")
 EITHER_NUMBER = _words("data media news series species means statistics mathematics physics economics")
 NUMBER_WORDS = _words("one two three four five six seven eight nine ten eleven twelve twenty dozen hundred thousand")

@@ -119,8 +119,10 @@ def is_plural(words: Sequence[Word]) -> bool | None:
         return False
     if is_coordination(words) and any(word.form == "and" for word in words[: core_length(words)]):
         return True
-    if head.tag in ("NNS", "NNPS") or head.form in english.UNMARKED_PLURALS:
+    if head.form in english.UNMARKED_PLURALS:
         return True
+    if head.tag == "NNS" or (head.tag == "NNPS" and not head.text.islower()):  # a name in small letters is a slip
+        return True if head.form.endswith(english.PLURAL_ENDINGS) else None
     if (head.text.islower() or not head.is_name) and english.looks_plural(head.form):
         return True  # a tagger's slip here would put a singular verb after a plural
     return False if head.is_noun or head.form == "one" else None

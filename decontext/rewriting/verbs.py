@@ -9,6 +9,7 @@ from decontext.rewriting.selector import Choice
 
 _EXPANSIONS = {"'re": "are", "'ve": "have", "'ll": "will"}
 _SAME_IN_THE_PAST = frozenset("put set let cut hit read cost hurt quit shut split spread".split())
+_MODALS = frozenset("can cannot ca could may might must ought shall sha should will wo would 'll 'd".split())
 _PLURAL_AUXILIARIES = frozenset({"are", "were", "do", "have"})
 
 
@@ -60,13 +61,15 @@ def _make_singular(choice: Choice, rest: Sequence[Word], *, certain: bool) -> Ta
         return Tail()  # "will they pay?"
     verb = slot.past_adverbs(rest)[0]
     position = rest.index(verb) if verb in rest else len(rest)
-    if _more_must_agree(rest[position + 1 :], present=verb.tag != "MD"):
+    if _more_must_agree(rest[position + 1 :], present=verb.form not in _MODALS):
         return None
     if verb.form in ("'ll", "'d"):
         return Tail(1, " " + expand(verb, rest[1:]))
-    if verb.form != "were" and verb.tag in ("MD", "VBD", "VBZ"):
-        return Tail()
+    # Where the form tells, it outweighs the tag: "do" is easily tagged as a modal or as past.
     is_plural_verb = verb.tag in ("VBP", "VB") or verb.form in (*_PLURAL_AUXILIARIES, "'re", "'ve")
+    is_singular_verb = verb.tag == "VBZ" and verb.form.endswith("s")
+    if verb.form in _MODALS or (not is_plural_verb and (verb.tag == "VBD" or is_singular_verb)):
+        return Tail()
     if (
         not (certain and is_plural_verb)
         or verb.form in ("be", "ai", *_SAME_IN_THE_PAST)

@@ -141,7 +141,7 @@ def test_only_a_finished_and_intact_run_is_pushed(tmp_path, hub, repo, run):
 
 
 def test_a_run_in_which_failures_are_common_is_not_pushed(tmp_path, hub, repo, toy):
-    source = write_jsonl(tmp_path / "qa.jsonl", [{"answer": "POISON"}])
+    source = write_jsonl(tmp_path / "qa.jsonl", [{"answer": "POISON it"}])
     failed = invoke("run", source, "--resolver", "toy", "--out", tmp_path / "out", "--push", repo, status=1)
     assert "nothing was pushed" in failed.stderr
     assert hub.repositories[repo].files == {}

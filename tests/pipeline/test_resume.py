@@ -57,7 +57,9 @@ def test_a_killed_run_resumes_to_the_files_of_an_undisturbed_one(tmp_path, out):
 
 
 def test_ctrl_c_says_how_to_resume_and_no_work_is_repeated(source, out, run, toy):
-    write_jsonl(source, [{"answer": f"The pump{number} leaks. {'HALT' * (number == 7)}"} for number in range(10)])
+    write_jsonl(
+        source, [{"answer": f"The pump{number} leaks. Fix it. {'HALT' * (number == 7)}"} for number in range(10)]
+    )
     toy.stop = KeyboardInterrupt()
     assert "same command again without --overwrite to resume" in run("--overwrite", status=130).stderr
     assert len(stamps(out)) == 2

@@ -138,7 +138,7 @@ def test_a_failing_text_passes_through_and_is_listed(tmp_path, run, monkeypatch)
 
 
 def test_common_failures_exit_non_zero(tmp_path, run):
-    rows = [{"answer": f"{'POISON' * (number < 3)} {number}"} for number in range(10)]
+    rows = [{"answer": f"{'POISON' * (number < 3)} it {number}"} for number in range(10)]
     assert "3 of 10 answers failed" in run(write_jsonl(tmp_path / "qa.jsonl", rows), status=1).stderr
     assert len(output_rows(tmp_path / "out")) == 10
 

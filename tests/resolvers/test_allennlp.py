@@ -49,8 +49,8 @@ def test_a_tar_file_and_a_hub_copy_load_alike(tmp_path, hub):
     with tarfile.open(tmp_path / "model.tar.gz", "w:gz") as archive:
         for name in ("config.json", "weights.th"):
             archive.add(CASE / name, f"../{name}")
-    config = (CASE / "config.json").read_text().replace("encoder", "me/encoder")
-    hub.add("me/encoder", {path.name: path.read_bytes() for path in (CASE / "encoder").iterdir()})
+    config = (CASE / "config.json").read_text().replace("encoder", "me/span-encoder")
+    hub.add("me/span-encoder", {path.name: path.read_bytes() for path in (CASE / "encoder").iterdir()})
     hub.add("me/coref", {"large/config.json": config.encode(), "large/weights.th": (CASE / "weights.th").read_bytes()})
     first, *others = (
         Decontextualizer(model=model)(EXPECTED[1]["text"]).chains

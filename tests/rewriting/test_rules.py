@@ -1,7 +1,15 @@
 """One example per rule. The expected text is how the output ends."""
 
+from dataclasses import replace
+
 import pytest
+from support import toy
 from support.marks import unmark
+
+from decontext import Chain, Mention, Resolution
+from decontext.engine import Reading
+from decontext.markup.parse import parse
+from decontext.rewriting.rewriter import Rules
 
 CHANGED = {
     "a name that only looks male": ("I ate at {1 Burger King}. {1 It} was shut.", "Burger King was shut."),
@@ -155,3 +163,12 @@ def test_one_edit_covers_the_verb_and_names_the_untrimmed_antecedent(rewrite_giv
     (edit,) = rewrite_given(text, clusters).edits
     assert (text[edit.start : edit.end], edit.text) == ("They have", "The airline has")
     assert text[edit.antecedent_start : edit.antecedent_end] == "an airline (any one)"
+
+
+@pytest.mark.parametrize("tag", ["VBP", "VB", "VBD", "VBZ", "MD"])
+@pytest.mark.parametrize(("verb", "agreeing"), [("do", "does"), ("have", "has"), ("can", "can")])
+def test_an_auxiliary_agrees_whatever_its_tag(tag, verb, agreeing):
+    text, (spans,) = unmark(f"Fix {{1 the pump}}. {{1 They}} {verb} leaks.")
+    tokens = [replace(token, tag=tag) if text[token.start : token.end] == verb else token for token in toy.tag(text)]
+    resolution = Resolution((Chain(tuple(Mention(*span) for span in spans)),), tuple(tokens))
+    assert Reading.of(parse(text, "text"), resolution).rewrite(Rules()).text.endswith(f"The pump {agreeing} leaks.")
