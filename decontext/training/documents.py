@@ -14,6 +14,7 @@ from decontext.training.recipe import CorpusSettings
 def choose_documents(documents: Sequence[Document], corpus: CorpusSettings) -> list[Document]:
     """Apply the recipe's filters."""
     ignored: dict[str, Any] = dict.fromkeys(corpus.ignore)
+    ignored |= {"event_chains": None} if "triggers" in ignored else {}
     allowed = [
         replace(document, unlabelled=document.unlabelled.union(corpus.unlabelled), **ignored)
         for document in documents

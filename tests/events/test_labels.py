@@ -7,6 +7,8 @@ from decontext import Chain, DecontextError, Mention, Resolution
 from decontext.corpora.document import Document
 from decontext.corpora.read import read_documents
 from decontext.scoring.events import event_figures, lemma
+from decontext.training.documents import choose_documents
+from decontext.training.recipe import CorpusSettings
 
 TEXT = '<DOC id="a">\r\nThey met. The talks broke down.</DOC>'
 NUGGETS = [
@@ -93,3 +95,9 @@ def test_figures_worked_by_hand():
 )
 def test_inflections_share_a_lemma(words):
     assert len(set(map(lemma, words))) == 1
+
+
+def test_ignoring_triggers_ignores_their_chains(tmp_path):
+    document, _ = read_nuggets(tmp_path, NUGGETS)
+    (chosen,) = choose_documents([document], CorpusSettings("toy", ignore=("triggers",)))
+    assert (chosen.triggers, chosen.event_chains) == (None, None)
