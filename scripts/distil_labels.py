@@ -69,5 +69,5 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True, help="the folder of labelled corpora")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--teacher", default="base", help="a bert-coref model")
-    parser.add_argument("--words", type=int, default=500_000)
+    parser.add_argument("--words", type=int, default=700_000)
     distil(**vars(parser.parse_args()))

@@ -78,6 +78,9 @@ class EventSettings:
     trigger_width: Count = 10
     subtype_penalty: Annotated[float, Field(ge=0)] = 0.5  # the soft constraint's weights, γ1 and γ2
     none_penalty: Annotated[float, Field(ge=0)] = 0.5
+    # Outside training, a link gains this if its triggers share a stem and loses it if not. An encoder learns a small
+    # corpus's chains by heart, and so comes to trust the stem too little.
+    stem_prior: Annotated[float, Field(ge=0)] = 0.0
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,10 @@ class EventRanker(TypedRanker):
         ranking = self.link(kept, batch, allowed, features if flags else None)
         if events.dependency == "soft-constraint":
             ranking = replace(ranking, scores=penalised(ranking.scores, ranking.candidates, type_scores, events))
+        if gold_types is None:
+            stems = pick(batch.forms, kept.spans.first)  # [B, K]
+            prior = torch.where(stems[..., None] == pick(stems, ranking.candidates), 1, -1) * events.stem_prior
+            ranking = replace(ranking, scores=torch.where(ranking.scores > MASKED / 2, ranking.scores + prior, MASKED))
         return TypedRanking(ranking, type_scores)
 
 

@@ -20,6 +20,9 @@ from decontext.resolvers.transformer_folder import fetch_parts, load_model, save
 from decontext.syntax.parser import Parser
 from decontext.syntax.tree import Parse
 
+# No corpus labels event edits, so this comes from reading some: see docs/events.md.
+_EVENT_CONFIDENCE = 0.75
+
 
 class EventCoref(WindowResolver[EventModel]):
     def __init__(self, model: EventModel, parser: Parser) -> None:
@@ -40,6 +43,7 @@ class EventCoref(WindowResolver[EventModel]):
     def save(self, folder: Path, *, bundled: bool = False) -> EventManifest:
         model, ranker = self.model, self.model.event_ranker
         fields = save_model(model, folder, bundled=bundled)
+        fields["min_confidence"] = {"event": _EVENT_CONFIDENCE}
         return EventManifest(ranker=ranker.settings, events=ranker.events, inventory=model.inventory, **fields)
 
     def parse(self, windows: Sequence[Window]) -> list[Parse]:

@@ -18,6 +18,11 @@ def has_its_own_modifier(choice: Choice, pasted: Sequence[Word]) -> bool:
     return bool(_content(choice.mention.words) - {choice.mention.head.form} - _content(pasted))
 
 
+def loses_its_owner(choice: Choice, pasted: Sequence[Word]) -> bool:
+    """Triggers are linked as bare words, which says nothing on whose "their future" is."""
+    return choice.is_event and choice.mention.words[0].tag == "PRP$"
+
+
 def differs_in_number(choice: Choice, pasted: Sequence[Word]) -> bool:
     return is_plural(choice.mention.words) != is_plural(pasted)
 
@@ -73,6 +78,7 @@ def pastes_a_list(choice: Choice, pasted: Sequence[Word]) -> bool:
 
 NOUN_PHRASE_GUARDS: tuple[Callable[[Choice, Sequence[Word]], bool], ...] = (
     has_its_own_modifier,
+    loses_its_owner,
     differs_in_number,
     gains_nothing,
     is_not_definite,

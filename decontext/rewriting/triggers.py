@@ -3,7 +3,7 @@
 from decontext.rewriting.passage import Passage
 from decontext.rewriting.phrase import Kind, Phrase, read_phrase
 
-_MODIFIERS = frozenset("JJ JJR JJS CD NN NNS NNP NNPS HYPH AFX".split())
+_MODIFIERS = frozenset("JJ JJR JJS CD NN NNS NNP NNPS HYPH AFX $".split())
 _DETERMINERS = frozenset({"DT", "PRP$"})
 # These place an event whether they hang on its noun or on the verb. "to", "for" and "with" mostly serve the verb.
 _PLACING = frozenset("at in on outside inside near across against between".split())
@@ -56,4 +56,5 @@ def _object_end(passage: Passage, preposition: int) -> int | None:
         if not (word.tag in (*_MODIFIERS, "POS") or is_participle or (offset == 1 and word.tag in _DETERMINERS)):
             break
         end = preposition + offset if word.is_noun or word.tag == "CD" else end
-    return end
+    # Pasting drops a last 's, which would make a year of "the 1960's".
+    return None if end is None or "'s" in (passage.words[end].form, passage.near(end, 1).form) else end

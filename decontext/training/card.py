@@ -19,6 +19,8 @@ _COLUMNS = {
     "tag_accuracy": "Tags right",
     "trigger_f1": "Trigger F1",
     "avg_f": "Event AVG-F",
+    "gap_f1": "GAP F1",
+    "winogender_accuracy": "Winogender",
 }
 
 _SPAN_STAGES = """\
@@ -39,7 +41,8 @@ _DIFFERENCES = {
     + _SPAN_STAGES,
     "event-coref": "This is a reimplementation of Lu and Ng (2021), not their weights.\n\n"
     "- Its variant: dependency {events.dependency}, entity model {events.entities}, used as {events.entity_use}.\n"
-    "- Arguments come from the bundled spaCy parser. Triggers match by their first four letters.\n" + _SPAN_STAGES,
+    "- Arguments come from the bundled spaCy parser. Triggers match by their first four letters,\n"
+    "  and outside training a match, or its lack, moves a link's score by {events.stem_prior}.\n" + _SPAN_STAGES,
     "deep-coref": "This is a reimplementation of Clark and Manning (2016), not their weights.\n\n"
     + _PARSED
     + "- Features add tags, relations, agreement and a candidate's syntactic rank, and leave out genre.\n"
@@ -85,8 +88,7 @@ def model_card(
         parts += [
             "## Scores",
             "\n".join(f"| {' | '.join(row)} |" for row in rows),
-            "As `decontext score` gives them, in percent. "
-            f"The default minimum confidence, set on dev, is {thresholds}.",
+            f"As `decontext score` gives them, in percent. The default minimum confidence is {thresholds}.",
         ]
     differences = _DIFFERENCES[recipe.resolver].format(**vars(recipe)).strip()
     return "\n\n".join([*parts, "## How it differs from the original", differences, "## Limits", _LIMITS]) + "\n"

@@ -98,10 +98,10 @@ def _finish(resolver: StoredResolver, recipe: Recipe, text: str, dev: Sequence[D
     manifest, scores = resolver.save(out), {}
     if start := _start_folder(recipe):
         earlier = read_manifest(start)
-        manifest = replace(manifest, min_confidence=earlier.min_confidence)
+        manifest = replace(manifest, min_confidence=manifest.min_confidence | earlier.min_confidence)
     if dev:
         evaluation = evaluate_resolver(resolver, dev)
-        manifest = replace(manifest, min_confidence=dict(evaluation.choose_min_confidence()))
+        manifest = replace(manifest, min_confidence={**manifest.min_confidence, **evaluation.choose_min_confidence()})
         scores = evaluation.scores(Rules(min_confidence=manifest.min_confidence))
     write_text(out / RECIPE, text)
     by_split = {f"{recipe.training.dev}.dev": scores} if dev else {}

@@ -28,6 +28,8 @@ def rewrite(small):
         ("The {1 sale} of the farm took years. I regret the {1 deal}.", "I regret the sale of the farm."),
         ("Oracle's hostile {1 takeover} failed. The {1 deal} was low.", "Oracle's hostile takeover was low."),
         ("We sent a formal {1 offer} to them. The {1 offer} expired.", "The formal offer expired."),
+        ("We had a $900 {1 loss}. You can deduct the {1 loss}.", "deduct the $900 loss."),
+        ("Read the {1 work} of Milgram in the 1960's. This {1 work} is good.", "The work of Milgram is good."),
     ],
 )
 def test_a_trigger_is_widened_to_its_noun_phrase(rewrite, marked, ending):
@@ -48,6 +50,10 @@ def test_a_trigger_is_widened_to_its_noun_phrase(rewrite, marked, ending):
 )
 def test_verbs_and_modifiers_are_neither_replaced_nor_pasted(rewrite, marked, verbatim):
     assert rewrite(marked, verbatim=verbatim).edits == ()
+
+
+def test_an_event_keeps_its_owner(rewrite):
+    assert rewrite("The {1 launch} of the app failed. Rivals delayed their {1 launch}.").edits == ()
 
 
 def test_pronoun_mode_and_the_event_threshold_hold(rewrite):
