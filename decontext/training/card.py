@@ -70,7 +70,7 @@ def model_card(
         f"---\n{yaml.safe_dump(front | ({'license': licence} if licence else {}), sort_keys=False)}---",
         f"# {recipe.resolver}: {markdown_text(name)}",
         markdown_text(recipe.description or "A coreference model for decontext."),
-        _foundation(recipe) + "`recipe.toml` holds every setting.",
+        _foundation(recipe) + _start(recipe) + "`recipe.toml` holds every setting.",
         "## Training data",
         "\n".join(map(_corpus_line, recipe.corpora)),
     ]
@@ -104,6 +104,11 @@ def _foundation(recipe: Recipe) -> str:
     vectors = markdown_text(Path(settings.glove).name) if settings.glove else "the bundled word pieces"
     context = getattr(settings, "context", None)
     return f"Word vectors come from {vectors}" + (f", beside a frozen {markdown_text(context)}. " if context else ". ")
+
+
+def _start(recipe: Recipe) -> str:
+    is_later_stage = not isinstance(recipe, RuleRecipe) and recipe.training.start
+    return "Training went on from an earlier model, whose data is not listed again. " if is_later_stage else ""
 
 
 def _corpus_line(corpus: CorpusSettings) -> str:

@@ -32,5 +32,5 @@ def test_a_run_that_lacks_a_shard_resumes(stored):
     before = [row["answer"] for row in output_rows(stored / "run")]
     (stored / "run/data/train-00001.parquet").unlink()
     flags = ["--model", stored / "model", "--out", stored / "run", "--shard-rows", 2, "--keep-chains"]
-    assert "keeping 1 finished shard" in invoke("run", stored / "answers.jsonl", *flags).stderr
+    assert "keeping 3 finished shards" in invoke("run", stored / "answers.jsonl", *flags).stderr
     assert [row["answer"] for row in output_rows(stored / "run")] == before
