@@ -30,7 +30,10 @@ CURVE = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.995)  # minim
 def curve(evaluation: Evaluation) -> dict[float, list[float]]:
     """Precision and recall of a run at each minimum confidence that leaves enough edits to judge by."""
     resolvable = sum(map(count_resolvable, evaluation.documents))
-    runs = {t: tally(evaluation.pronoun_verdicts(Rules(min_confidence={"pronoun": t})), resolvable) for t in CURVE}
+    runs = {
+        t: tally(evaluation.pronoun_verdicts(Rules(min_confidence={"pronoun": t, "event": t})), resolvable)
+        for t in CURVE
+    }
     return {t: [round(run.precision, 1), round(run.recall, 1)] for t, run in runs.items() if run.edits >= 50}
 
 

@@ -18,7 +18,8 @@ _BATCH = 32
 # That is two standard errors of the bundled dev set above the 90 and the 80 which should hold on new text.
 TARGET_PRECISION = {"pronoun": 92.0, "noun_phrase": 85.0}
 _THRESHOLDS = [*(step / 100 for step in range(100)), 0.995, 0.998, 0.999]
-_EVEN_ODDS = 0.5
+# A noun phrase already says something, so replacing it is worth less risk. Dev sets also hold too few to go by.
+_LOWEST = {"pronoun": 0.5, "noun_phrase": 0.75}
 _FEWEST_KEPT = 0.2  # of the right edits: a resolver that never edits is precise, but of no use
 
 
@@ -72,7 +73,9 @@ class Evaluation:
         verdicts = self.verdicts(Rules(mode="coreference"))
         return {
             kind: choose_threshold(
-                [v for v in verdicts if v.edit.kind == kind and v.is_pronoun == (kind == "pronoun")], target
+                [v for v in verdicts if v.edit.kind == kind and v.is_pronoun == (kind == "pronoun")],
+                target,
+                _LOWEST[kind],
             )
             for kind, target in TARGET_PRECISION.items()
         }
@@ -87,13 +90,13 @@ class Evaluation:
         return 100 * right / total if total else None
 
 
-def choose_threshold(verdicts: Sequence[Verdict], target: float) -> float:
-    """The lowest threshold from even odds up that reaches the target, or else the most precise one that is of use."""
+def choose_threshold(verdicts: Sequence[Verdict], target: float, lowest: float) -> float:
+    """The lowest threshold from `lowest` up that reaches the target, or else the most precise one that is of use."""
     scores = {t: tally([verdict for verdict in verdicts if verdict.edit.confidence >= t]) for t in _THRESHOLDS}
     precisions = {
         t: s.precision or 0 for t, s in scores.items() if s.right and s.right >= _FEWEST_KEPT * scores[0].right
     }
-    reaching = [t for t, precision in precisions.items() if t >= _EVEN_ODDS and precision >= target]
+    reaching = [t for t, precision in precisions.items() if t >= lowest and precision >= target]
     return (
         min(reaching) if reaching else max(reversed(precisions), key=precisions.__getitem__, default=_THRESHOLDS[-1])
     )
