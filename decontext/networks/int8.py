@@ -104,8 +104,8 @@ class Int8Linear(nn.Module):
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
-    """Sums that are split between threads differ in their last bit, and some weights would then round otherwise."""
+def one_thread() -> Iterator[None]:
+    """Sums that are split between threads differ in their last bit, and so, at times, does what is rounded."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -115,7 +115,7 @@ def _one_thread() -> Iterator[None]:
 
 
 @torch.no_grad()
-@_one_thread()
+@one_thread()
 def use_int8(module: nn.Module, read_sample: Callable[[], object], *, keep_weights: bool = True) -> None:
     """Swap the frozen linear layers below `module`. `read_sample` runs it on typical input without padding."""
     layers = {

@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor
 
 from decontext.networks.batch import Batch, group_by_size
+from decontext.networks.int8 import one_thread
 from decontext.networks.layers import with_dummy
 from decontext.networks.mentions import Spans
 from decontext.networks.pieces import PiecedText, Window, cut_windows, split_pieces
@@ -85,9 +87,11 @@ class WindowResolver(Generic[Model]):
         batch = model.collate([window for _, window in members])
         with computing_in(self.precision, model.device):
             words = model.encoder(batch)
-            tags = model.tagger(words).argmax(-1)
-            if rank:
-                self._rank(words, batch, [found for found, _ in members])
+            # The encoder's integer sums are the same on any number of threads. The float stages above it are not.
+            with one_thread() if self.precision == "int8" else nullcontext():
+                tags = model.tagger(words).argmax(-1)
+                if rank:
+                    self._rank(words, batch, [found for found, _ in members])
         for (found, window), row in zip(members, tags.tolist(), strict=True):
             owned = row[window.own - window.first : window.end - window.first]
             found.tags[window.own : window.end] = [TAGS[tag] for tag in owned]

@@ -117,14 +117,15 @@ def test_what_a_corpus_does_not_label_is_left_out(tmp_path, tiny_encoder):
 
 
 def test_one_command_fine_tunes_a_bundled_model(tmp_path, small):
-    """These labels say that "it" means the first of two pumps, which the bundled model does not think."""
+    """These labels say that "it" means the one thing that the bundled model does not take it for."""
     text = "Check the valve . Then check the pump . Clean it ."
-    record = {"text": text, "tokens": [m.span() for m in re.finditer(r"\S+", text)], "clusters": [[[1, 3], [10, 11]]]}
+    meant, span = ("the pump .", [6, 8]) if small(text).text.endswith("the valve .") else ("the valve .", [1, 3])
+    record = {"text": text, "tokens": [m.span() for m in re.finditer(r"\S+", text)], "clusters": [[span, [10, 11]]]}
     write_jsonl(tmp_path / "mine.train.jsonl", [record] * 8)
     invoke("train", "small", "--data", tmp_path, "--out", tmp_path / "model")
     tuned = Decontextualizer(model=tmp_path / "model")
     assert tuned._engine.rules == small._engine.rules
-    assert (tuned(text).text[-11:], "valve" in small(text).text[-11:]) == ("the valve .", False)
+    assert tuned(text).text.endswith(meant)
     refused = invoke(
         "train", tmp_path / "model", "--data", tmp_path, "--out", tmp_path / "model", "--overwrite", status=2
     )
