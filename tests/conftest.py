@@ -20,6 +20,8 @@ os.environ.update(
     NO_PROXY="127.0.0.1",
     no_proxy="127.0.0.1",
 )
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"  # the other cores run other tests
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200, suppress_health_check=list(HealthCheck)
@@ -33,6 +35,10 @@ def pytest_sessionstart():
     datasets.config.USE_PARQUET_EXPORT = False  # it would ask a second host, and has no variable
 
 
+def pytest_configure_node(node):
+    node.workerinput["environment"] = OUTER_ENVIRONMENT  # a worker inherits the changed one
+
+
 def pytest_unconfigure():
     HOME.cleanup()
 
@@ -44,10 +50,11 @@ def hub():
 
 
 @pytest.fixture
-def outer_environment():
-    if not OUTER_ENVIRONMENT.get("DECONTEXT_TEST_DOWNLOADS"):
+def outer_environment(pytestconfig):
+    environment = getattr(pytestconfig, "workerinput", {}).get("environment", OUTER_ENVIRONMENT)
+    if not environment.get("DECONTEXT_TEST_DOWNLOADS"):
         pytest.skip("fetches RoBERTa-base; set DECONTEXT_TEST_DOWNLOADS=1 to run it")
-    return OUTER_ENVIRONMENT
+    return environment
 
 
 @pytest.fixture(scope="session")

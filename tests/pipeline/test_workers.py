@@ -23,6 +23,15 @@ def engine(small):
     return small._engine
 
 
+@pytest.fixture(autouse=True)
+def two_threads():
+    """So that one worker has more threads than each of two."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(threads)
+
+
 @pytest.fixture
 def treatment(engine):
     return Treatment(engine.rules, None, flatten=False, keep_chains=True)
