@@ -17,7 +17,7 @@ def _time_share(model: str, texts: Sequence[str]) -> Counter[str]:
 
     from decontext.engine import Engine, Reading, Settings
     from decontext.markup.parse import parse
-    from decontext.networks.pieces import split_pieces
+    from decontext.networks.inputs.windows import split_pieces
 
     torch.set_num_threads(1)
     engine, seconds = Engine(Settings(model=model), "cpu"), Counter()

@@ -8,8 +8,8 @@ from decontext.engine import Engine, Result, Settings
 from decontext.errors import DecontextError
 from decontext.markup.parse import parse
 from decontext.resolvers.registry import GIVEN
-from decontext.rewriting.rewriter import MAX_WORDS
-from decontext.rewriting.scope import Mode
+from decontext.rewriting.kinds import Mode
+from decontext.rewriting.plan import MAX_WORDS
 
 Clusters = Sequence[Sequence[Sequence[int]]]
 

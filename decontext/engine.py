@@ -12,8 +12,8 @@ from decontext.resolution import Chain, Mention, Resolution, Tagger
 from decontext.resolvers.given import parse_clusters
 from decontext.resolvers.registry import Loaded, Request, check_request, load_resolver, load_tagger
 from decontext.rewriting.edits import Edit, EditKind, apply_edits
-from decontext.rewriting.rewriter import MAX_WORDS, Rules, plan_edits
-from decontext.rewriting.scope import Mode
+from decontext.rewriting.kinds import Mode
+from decontext.rewriting.plan import MAX_WORDS, Rules, plan_edits
 
 
 @dataclass(frozen=True)

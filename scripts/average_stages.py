@@ -7,7 +7,7 @@ import argparse
 import shutil
 from pathlib import Path
 
-from decontext.resolvers.folder import read_manifest, write_manifest
+from decontext.model_folder.folder import read_manifest, write_manifest
 from decontext.resolvers.loading import load_folder
 from decontext.training.train import RECIPE
 

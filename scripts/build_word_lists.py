@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from decontext.files import write_text
+from decontext.support.files import write_text
 from decontext.syntax.word_lists import WORD_LISTS
 
 ANIMAL, ARTIFACT, GROUP, LOCATION, PERSON = 5, 6, 14, 15, 18  # WordNet's lexicographer files

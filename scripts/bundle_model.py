@@ -13,13 +13,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from decontext.corpora.read import find_split, read_documents
-from decontext.files import write_text
-from decontext.locations import BUNDLED
-from decontext.resolvers.folder import SCORES, read_manifest, write_manifest
+from decontext.model_folder.folder import SCORES, read_manifest, write_manifest
 from decontext.resolvers.loading import load_folder
-from decontext.rewriting.rewriter import Rules
+from decontext.rewriting.plan import Rules
 from decontext.scoring.edits import count_resolvable, tally
 from decontext.scoring.evaluation import Evaluation
+from decontext.support.files import write_text
+from decontext.support.locations import BUNDLED
 from decontext.training.card import model_card
 from decontext.training.recipe import EventRecipe, read_recipe
 from decontext.training.train import CARD, RECIPE, evaluate_resolver

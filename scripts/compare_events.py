@@ -14,11 +14,11 @@ import numpy as np
 
 from decontext.corpora.read import find_split, read_documents
 from decontext.engine import Engine, Settings
-from decontext.files import write_text
-from decontext.resolvers.folder import MANIFEST
+from decontext.model_folder.folder import MANIFEST
 from decontext.scoring.coreference import coreference_figures
 from decontext.scoring.evaluation import evaluate
 from decontext.scoring.events import event_counts, event_figures, figures_of
+from decontext.support.files import write_text
 from decontext.training.train import train
 
 CORPUS, RESAMPLES = "ecbplus", 2000

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from decontext.corpora.read import find_split, read_documents
 from decontext.engine import Engine, Settings
-from decontext.files import write_text
 from decontext.lexicon import FIRST_AND_SECOND_PERSON
 from decontext.markup.parse import parse
-from decontext.progress import progress_bar
+from decontext.support.files import write_text
+from decontext.support.progress import progress_bar
 from decontext.training.documents import pronoun_density
 
 LENGTHS = range(30, 451)  # in words, about those of the labelled answers

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from decontext.locations import BUNDLED
-from decontext.resolvers.folder import SCORES
+from decontext.model_folder.folder import SCORES
+from decontext.support.locations import BUNDLED
 
 figure = Figure(figsize=(7, 4.4), layout="constrained")
 axes = figure.subplots()

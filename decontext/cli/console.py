@@ -9,7 +9,7 @@ from typing import NoReturn
 import typer
 
 from decontext.errors import DecontextError, RunError
-from decontext.quoting import terminal_text
+from decontext.support.display import terminal_text
 
 
 class _Formatter(logging.Formatter):

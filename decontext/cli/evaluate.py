@@ -82,13 +82,13 @@ def evaluate(
 ) -> None:
     """Measure whether rewriting helps answer selection: the same pools, ranked before and after."""
     with reporting("Runs, embeddings and trained selectors are kept: run the same command again to resume."):
-        from decontext.scoring.lineup import line_up
+        from decontext.cli.model_choices import line_up
         from decontext.selection.corpus import Corpus
-        from decontext.selection.experiment import Experiment, merge_inputs
-        from decontext.selection.grid import Grid, combine
+        from decontext.selection.evaluate.experiment import Experiment, merge_inputs
+        from decontext.selection.evaluate.results import result_rows, result_table, save_plot
+        from decontext.selection.evaluate.sweep import Grid, combine
         from decontext.selection.pools import PoolOptions
-        from decontext.selection.results import result_rows, result_table, save_plot
-        from decontext.selection.selectors import Selectors
+        from decontext.selection.selectors.registry import Selectors
 
         names = list(dict.fromkeys(item.value for item in selector or [SelectorChoice.sentence_bert]))
         _check(names, plot, rewrites=bool(resolver), describes_runs=bool(model or mode or rewriting))

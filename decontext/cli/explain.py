@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from decontext.engine import Reading
 from decontext.resolution import Mention
-from decontext.rewriting.rewriter import Rules
+from decontext.rewriting.plan import Rules
 
 
 def explain(reading: Reading, rules: Rules) -> str:

@@ -38,10 +38,10 @@ def export(
     """Write a finished run in the layouts that sentence-transformers and BEIR take, and as aligned sentences."""
     with reporting("Run the same command again."):
         from decontext.cli.push import destination_of
-        from decontext.pipeline import hub
+        from decontext.dataset import push as hub
         from decontext.selection.corpus import Corpus
-        from decontext.selection.export import export as write
-        from decontext.selection.layouts import Feed
+        from decontext.selection.export.layouts import Feed
+        from decontext.selection.export.write import export as write
         from decontext.selection.pools import PoolOptions
 
         destination, out = destination_of(push, config_name, public), out or folder / "export"

@@ -9,7 +9,7 @@ from decontext.cli.console import reporting, say
 from decontext.errors import DecontextError
 
 if TYPE_CHECKING:
-    from decontext.pipeline.hub import Destination
+    from decontext.dataset.push import Destination
 
 
 def push(
@@ -22,7 +22,7 @@ def push(
 ) -> None:
     """Publish a finished run or export to the Hugging Face Hub in one commit, privately unless --public."""
     with reporting("A push changes all or nothing, so it is safe to repeat."):
-        from decontext.pipeline import hub
+        from decontext.dataset import push as hub
 
         say(f"Pushed to {hub.push(folder, hub.Destination(repo, config_name, public))}")
 
@@ -30,7 +30,7 @@ def push(
 def destination_of(repo: str | None, config_name: str, public: bool) -> "Destination | None":
     """What another command's --push flags ask for."""
     if repo is not None:
-        from decontext.pipeline.hub import Destination
+        from decontext.dataset.push import Destination
 
         return Destination(repo, config_name, public)
     if public or config_name != "default":

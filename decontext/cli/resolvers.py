@@ -15,8 +15,8 @@ def resolvers(
 ) -> None:
     """List the resolvers and their bundled models, with sizes and scores."""
     with reporting():
-        from decontext.quoting import aligned
         from decontext.resolvers.catalogue import catalogue
+        from decontext.support.display import aligned
 
         rows = catalogue()
         lines = [["resolver", "model", "note", "MB", *_SCORES.values()]]

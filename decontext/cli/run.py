@@ -94,11 +94,11 @@ def run(
         from decontext.engine import Settings
         from decontext.errors import DecontextError
         from decontext.pipeline import run as pipeline
-        from decontext.pipeline.cluster import Cluster
+        from decontext.pipeline.executors.ray import Cluster
         from decontext.pipeline.splits import parse_ratios
         from decontext.selection.pools import PoolOptions
         from decontext.selection.store_pools import check_source, store_pools
-        from decontext.sources.recognise import input_name
+        from decontext.sources.open import input_name
         from decontext.sources.source import ReadOptions, Source
 
         job = pipeline.Job(
@@ -137,7 +137,7 @@ def run(
             if pool_size is not None:
                 check_source(source, PoolOptions(pool_size, top_voted))
             if destination:
-                from decontext.pipeline.hub import prepare
+                from decontext.dataset.push import prepare
 
                 prepare(destination)
 
@@ -150,6 +150,6 @@ def run(
         if pool_size is not None:
             store_pools(job.out, PoolOptions(pool_size, top_voted))
         if destination:
-            from decontext.pipeline import hub
+            from decontext.dataset import push as hub
 
             say(f"Pushed to {hub.push(job.out, destination)}")

@@ -36,11 +36,11 @@ def score(
     Edit F1 is taken with --verbatim --min-confidence 0. The default run is what `decontext run` would do.
     """
     with reporting():
+        from decontext.cli.model_choices import line_up
         from decontext.corpora.read import read_documents
         from decontext.engine import Engine
-        from decontext.progress import progress_bar
         from decontext.scoring.evaluation import evaluate
-        from decontext.scoring.lineup import line_up
+        from decontext.support.progress import progress_bar
 
         names = [name.strip() for value in resolver or ["bert-coref"] for name in value.split(",")]
         contenders, documents, rows = (

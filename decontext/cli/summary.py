@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from decontext.pipeline.output import BAD_ROWS, FAILURES
+from decontext.dataset.folder import BAD_ROWS, FAILURES
 from decontext.pipeline.run import Report
 
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 import torch
 
 from decontext import __version__
+from decontext.dataset.schema import EDITS
 from decontext.errors import DecontextError
 from decontext.integrations.shared import shared_rewriter
-from decontext.pipeline.schema import EDITS
 
 
 class RewriteColumn:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from decontext.api import Decontextualizer
-from decontext.resolvers.folder import MANIFEST
+from decontext.model_folder.folder import MANIFEST
 
 
 def shared_rewriter(**options: Any) -> Decontextualizer:

@@ -1,1 +1,1 @@
-"""A run over a corpus: shards, resume, Parquet, the dataset card and the Hub."""
+"""What a run computes, from a source's rows to finished shards."""

@@ -12,25 +12,25 @@ from pathlib import Path
 import pyarrow as pa
 
 from decontext import __version__
+from decontext.dataset.folder import BAD_ROWS, FAILURES, MEMO, Manifest, OutputFolder, check_apart, pool_files
+from decontext.dataset.schema import output_schema
+from decontext.dataset.seal import seal
+from decontext.dataset.shards import SHARD_NAME, Shard, cut_shards, read_note, write_shard
+from decontext.dataset.statistics import Statistics
 from decontext.engine import Engine, Settings
 from decontext.errors import DecontextError
-from decontext.files import atomic, locked
-from decontext.pipeline.cluster import Cluster, Order
-from decontext.pipeline.crew import Crew, fitting_workers
-from decontext.pipeline.memo import Memo
-from decontext.pipeline.outcomes import Treatment
-from decontext.pipeline.output import BAD_ROWS, FAILURES, MEMO, Manifest, OutputFolder, check_apart, pool_files
-from decontext.pipeline.roles import Spec
-from decontext.pipeline.schema import output_schema
-from decontext.pipeline.seal import seal
-from decontext.pipeline.shards import SHARD_NAME, Shard, cut_shards, read_note, write_shard
+from decontext.pipeline.executors.local import Crew, fitting_workers
+from decontext.pipeline.executors.ray import Cluster, Order
+from decontext.pipeline.executors.workers import Spec
+from decontext.pipeline.result_cache import Memo
+from decontext.pipeline.rows import Treatment
+from decontext.pipeline.shard import ShardWorker
 from decontext.pipeline.splits import DUMP_RATIOS, Ratios, split_chunks
-from decontext.pipeline.statistics import Statistics
-from decontext.pipeline.worker import ShardWorker
-from decontext.progress import progress_bar
 from decontext.resolvers.registry import GIVEN
-from decontext.sources.recognise import Input, open_input
+from decontext.sources.open import Input, open_input
 from decontext.sources.source import ReadOptions, Source
+from decontext.support.files import atomic, locked
+from decontext.support.progress import progress_bar
 
 _log = logging.getLogger(__name__)
 

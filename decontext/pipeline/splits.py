@@ -6,7 +6,7 @@ import re
 
 from decontext.errors import DecontextError
 from decontext.sources.source import Chunks, Source
-from decontext.sources.tables import by_split
+from decontext.sources.tables.scan import by_split
 
 Ratios = tuple[float, float, float]
 

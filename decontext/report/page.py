@@ -7,10 +7,10 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from decontext.dataset.folder import finished_manifest, is_export
 from decontext.errors import DecontextError
-from decontext.files import write_text
-from decontext.pipeline.output import finished_manifest, is_export
 from decontext.report.sample import take_sample
+from decontext.support.files import write_text
 
 _MARK = b'<meta name="generator" content="decontext">'
 

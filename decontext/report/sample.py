@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from decontext.pipeline.output import Manifest
+from decontext.dataset.folder import Manifest
 
 Row = Mapping[str, Any]
 

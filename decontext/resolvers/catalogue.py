@@ -5,10 +5,10 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from typing import Any
 
-from decontext.locations import BUNDLED
-from decontext.resolvers.folder import SCORES, bundled_sizes, read_manifest
-from decontext.resolvers.manifests import TransformerManifest
+from decontext.model_folder.folder import SCORES, bundled_sizes, read_manifest
+from decontext.model_folder.manifest import TransformerManifest
 from decontext.resolvers.registry import DEFAULT_MODELS, ENTRY_POINT_GROUP, GIVEN, STANZA
+from decontext.support.locations import BUNDLED
 
 
 def catalogue() -> list[dict[str, Any]]:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from decontext.model_folder.manifest import BertManifest, DeepManifest, E2eManifest, EventManifest, Manifest
 from decontext.resolution import Resolver
-from decontext.resolvers.manifests import BertManifest, DeepManifest, E2eManifest, EventManifest, Manifest
 
 if TYPE_CHECKING:
     from decontext.syntax.parser import Parser
@@ -26,23 +26,23 @@ class StoredResolver(Resolver, Protocol):
 
 def load_folder(folder: Path, manifest: Manifest, parser: "Parser | None" = None) -> StoredResolver:
     if isinstance(manifest, BertManifest):
-        from decontext.resolvers.bert_coref import BertCoref
+        from decontext.resolvers.bert_coref.resolver import BertCoref
 
         return BertCoref.load(folder, manifest)
     if isinstance(manifest, E2eManifest):
-        from decontext.resolvers.e2e_coref import E2eCoref
+        from decontext.resolvers.e2e_coref.resolver import E2eCoref
 
         return E2eCoref.load(folder, manifest)
     from decontext.syntax.parser import Parser
 
     if isinstance(manifest, EventManifest):
-        from decontext.resolvers.event_coref import EventCoref
+        from decontext.resolvers.event_coref.resolver import EventCoref
 
         return EventCoref.load(folder, manifest, parser or Parser())
     if isinstance(manifest, DeepManifest):
-        from decontext.resolvers.deep_coref import DeepCoref
+        from decontext.resolvers.deep_coref.resolver import DeepCoref
 
         return DeepCoref.load(folder, manifest, parser or Parser())
-    from decontext.resolvers.rule_based import RuleBased
+    from decontext.resolvers.rule_based.resolver import RuleBased
 
     return RuleBased(manifest.precisions, parser or Parser())

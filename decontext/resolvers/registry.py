@@ -8,10 +8,10 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from decontext.errors import DecontextError, EncoderUnavailableError
-from decontext.files import sha256
+from decontext.model_folder.folder import ALLENNLP_FILES, find_model, is_allennlp, model_hash, read_manifest
 from decontext.resolution import Resolver, Tagger
-from decontext.resolvers.folder import ALLENNLP_FILES, find_model, is_allennlp, model_hash, read_manifest
 from decontext.resolvers.loading import PARSING, load_folder
+from decontext.support.files import sha256
 
 ENTRY_POINT_GROUP = "decontext.resolvers"
 GIVEN, STANZA = "given", "stanza"
@@ -70,7 +70,7 @@ def _load_stored(request: Request) -> Loaded:
 
 
 def _load_allennlp(path: Path, request: Request) -> Loaded:
-    from decontext.resolvers.allennlp import AllenNlpCoref
+    from decontext.resolvers.allennlp.resolver import AllenNlpCoref
 
     if request.resolver != "bert-coref":
         raise DecontextError(f"{request.model} is a model for bert-coref. Add --resolver bert-coref.")
@@ -121,7 +121,7 @@ def load_resolver(request: Request) -> Loaded:
 
 def load_tagger(device: str) -> Tagger:
     """The tag head of the bundled small model."""
-    from decontext.resolvers.bert_coref import BertCoref
+    from decontext.resolvers.bert_coref.resolver import BertCoref
 
     tagger = _load_stored(Request("bert-coref", "small", device)).resolver
     assert isinstance(tagger, BertCoref)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from decontext.errors import DecontextError
-from decontext.networks.device import choose_device
+from decontext.networks.runtime.device import choose_device
 from decontext.resolution import Chain, Mention, Resolution
 
 

@@ -7,7 +7,7 @@ from decontext.corpora.document import Document
 from decontext.engine import Engine, Reading
 from decontext.errors import DecontextError
 from decontext.markup.parse import parse
-from decontext.rewriting.rewriter import Rules
+from decontext.rewriting.plan import Rules
 from decontext.scoring.coreference import coreference_figures
 from decontext.scoring.edits import Verdict, calibration_error, count_resolvable, judge, tally
 from decontext.scoring.events import event_figures

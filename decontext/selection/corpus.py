@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from decontext.dataset.folder import finished_manifest, is_export, pool_files
 from decontext.errors import DecontextError
-from decontext.pipeline.output import finished_manifest, is_export, pool_files
-from decontext.selection.answers import Rows
 from decontext.selection.pools import Pool, PoolOptions, digest, fill_pools, find_questions
-from decontext.sources.lookup import Lookup
+from decontext.selection.run_rows import Rows
+from decontext.support.disk_map import Lookup
 
 _log = logging.getLogger(__name__)
 

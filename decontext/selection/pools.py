@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from decontext.errors import DecontextError
-from decontext.selection.answers import Answer, Rows
 from decontext.selection.bm25 import Bm25
-from decontext.sources.columns import normalise
+from decontext.selection.run_rows import Answer, Rows
+from decontext.sources.tables.columns import normalise
 
 _WORDS = dict.fromkeys(("true", "yes", "y", "t", "correct", "accepted"), 1.0) | dict.fromkeys(
     ("false", "no", "n", "f", "incorrect", "wrong", ""), 0.0

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from decontext.dataset.folder import OutputFolder, finished_manifest, pool_files
+from decontext.dataset.seal import seal
+from decontext.dataset.shards import cut_shards, write_shard
 from decontext.errors import DecontextError
-from decontext.files import locked
-from decontext.pipeline.output import OutputFolder, finished_manifest, pool_files
-from decontext.pipeline.seal import seal
-from decontext.pipeline.shards import cut_shards, write_shard
-from decontext.selection.answers import Rows
 from decontext.selection.pools import PoolOptions, check_votes, fill_pools, find_questions
-from decontext.sources.source import POOL_SCHEMA, Source, batched
+from decontext.selection.run_rows import Rows
+from decontext.sources.source import CHUNK_ROWS, POOL_SCHEMA, Source
+from decontext.support.batches import batched
+from decontext.support.files import locked
 
 _log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def store_pools(path: Path, options: PoolOptions) -> None:
         chunks = (
             (split, pa.Table.from_pylist(list(map(vars, batch)), POOL_SCHEMA))
             for split, pools in questions.items()
-            for batch in batched(fill_pools(pools, digests, options.size))
+            for batch in batched(fill_pools(pools, digests, options.size), CHUNK_ROWS)
         )
         folder = OutputFolder(path, manifest, overwrite=False)
         folder.discard_pools()

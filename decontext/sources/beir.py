@@ -9,12 +9,13 @@ from typing import Any
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.json_files import json_lines
-from decontext.sources.lookup import Lookup
-from decontext.sources.source import POOL_SCHEMA, BadRows, Chunks, ReadOptions, Source, batched, split_name
+from decontext.sources.source import CHUNK_ROWS, POOL_SCHEMA, BadRows, Chunks, ReadOptions, Source, split_name
 from decontext.sources.streams import COMPRESSIONS, format_suffix, is_undecoded, open_text, read_lines
-from decontext.sources.tables import RawChunks, survey
-from decontext.sources.types import table_from_records
+from decontext.sources.tables.column_types import table_from_records
+from decontext.sources.tables.json import json_lines
+from decontext.sources.tables.scan import RawChunks, survey
+from decontext.support.batches import batched
+from decontext.support.disk_map import Lookup
 
 
 def beir_files(folder: Path) -> dict[str, Path]:
@@ -38,7 +39,7 @@ def open_beir(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
                 yield record | {"_id": str(record["_id"])}
 
     def corpus() -> RawChunks:
-        for batch in batched(records("corpus")):
+        for batch in batched(records("corpus"), CHUNK_ROWS):
             table = table_from_records(batch)
             yield (
                 "corpus",
@@ -65,7 +66,7 @@ def open_beir(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
 
     def pools() -> Chunks:
         for path in (path for name, path in files.items() if name.startswith("qrels/")):
-            for batch in batched(pool_rows(path)):
+            for batch in batched(pool_rows(path), CHUNK_ROWS):
                 yield split_name(path.name.split(".")[0]), pa.Table.from_pylist(batch, POOL_SCHEMA)
 
     if options.answer_column not in (None, "text", "answer"):

@@ -9,7 +9,7 @@ from pathlib import Path
 from decontext.errors import DecontextError
 from decontext.sources.source import SPLITS, split_name
 from decontext.sources.streams import format_suffix
-from decontext.sources.tables import READERS
+from decontext.sources.tables.scan import READERS
 
 SplitFiles = list[tuple[str | None, Path]]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from decontext.errors import DecontextError
 from decontext.sources.source import CHUNK_ROWS, BadRows, ReadOptions, Source, split_name
-from decontext.sources.tables import RawChunks, survey
+from decontext.sources.tables.scan import RawChunks, survey
 
 DATASET_ID = re.compile(
     r"(?:hf://datasets/)?(?P<repo>\w[\w.-]*/\w[\w.-]*)(?::(?P<config>[\w.-]+))?(?:@(?P<revision>[\w./-]+))?"

@@ -2,18 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
 import pyarrow as pa
 
 from decontext.errors import DecontextError
 
 Chunks = Iterator[tuple[str, pa.Table]]  # a split's name and some of its rows
-T = TypeVar("T")
 
 CHUNK_ROWS = 500
 SPLITS = {
@@ -84,12 +82,6 @@ class BadRows:
         if not self.repeating:
             self.count += 1
             print(json.dumps({"file": path.name, "line": line, "reason": reason, "record": record}), file=self.log)
-
-
-def batched(items: Iterable[T], size: int = CHUNK_ROWS) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
 
 
 def split_name(name: str) -> str:

@@ -10,9 +10,10 @@ from typing import Any
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.lookup import Lookup
-from decontext.sources.source import BadRows, Chunks, Columns, ReadOptions, Source, batched
+from decontext.sources.source import CHUNK_ROWS, BadRows, Chunks, Columns, ReadOptions, Source
 from decontext.sources.xml_rows import read_rows
+from decontext.support.batches import batched
+from decontext.support.disk_map import Lookup
 
 SCHEMA = pa.schema(
     {
@@ -63,7 +64,9 @@ def open_dump(path: Path, options: ReadOptions, bad: BadRows) -> Source:
         }
 
     def chunks() -> Chunks:
-        for posts in batched(post for post in _posts(path, options, bad) if post["PostTypeId"] == _ANSWER):
+        for posts in batched(
+            (post for post in _posts(path, options, bad) if post["PostTypeId"] == _ANSWER), CHUNK_ROWS
+        ):
             yield "train", pa.Table.from_pylist([record(post) for post in posts], SCHEMA)
 
     known = sorted(

@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from decontext.errors import DecontextError
-from decontext.files import sha256
-from decontext.locations import BUNDLED
+from decontext.support.files import sha256
+from decontext.support.locations import BUNDLED
 from decontext.syntax.tree import Node, Parse
 from decontext.words import Words, split_words
 

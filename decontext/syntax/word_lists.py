@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cache
 
-from decontext.locations import BUNDLED
+from decontext.support.locations import BUNDLED
 
 WORD_LISTS = BUNDLED / "word-lists" / "lists.json"
 

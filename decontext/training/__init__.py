@@ -1,1 +1,1 @@
-"""Labelled-corpus readers, recipes and the training loop."""
+"""Recipes, the training loop and a task for each resolver."""

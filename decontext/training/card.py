@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from decontext.quoting import markdown_text
+from decontext.support.display import markdown_text
 from decontext.training.recipe import BertRecipe, CorpusSettings, EventRecipe, Recipe, RuleRecipe
 
 Scores = Mapping[str, float | None]

@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from decontext.errors import DecontextError
-from decontext.files import atomic
-from decontext.networks.network import Network
+from decontext.networks.base import Network
+from decontext.support.files import atomic
 
 FORMAT_VERSION = 1
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from decontext.corpora.read import corpus_names
 from decontext.errors import DecontextError
-from decontext.resolvers.folder import find_model, read_manifest
-from decontext.resolvers.manifests import BertManifest
+from decontext.model_folder.folder import find_model, read_manifest
+from decontext.model_folder.manifest import BertManifest
 
 
 def fine_tuning_recipe(model: str, data: Path) -> str:

@@ -9,8 +9,8 @@ from typing import Generic, Protocol, TypeVar
 import torch
 
 from decontext.corpora.document import Document
-from decontext.networks.batch import group_by_size
-from decontext.networks.network import Network
+from decontext.networks.base import Network
+from decontext.networks.inputs.batch import group_by_size
 from decontext.training.checkpoint import load_checkpoint, save_checkpoint
 from decontext.training.recipe import CorpusSettings, NeuralRecipe
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from decontext.errors import DecontextError
-from decontext.networks.network import Network
-from decontext.resolvers.folder import bundled_sizes, find_model, read_manifest
+from decontext.model_folder.folder import bundled_sizes, find_model, read_manifest
+from decontext.model_folder.manifest import TransformerManifest
+from decontext.networks.base import Network
 from decontext.resolvers.loading import load_folder
-from decontext.resolvers.manifests import TransformerManifest
 
 
 def find_start(resolver: str, start: str) -> Path:

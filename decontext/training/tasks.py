@@ -6,13 +6,13 @@ from typing import Any
 import torch
 
 from decontext.corpora.document import Document
-from decontext.networks.network import Network
-from decontext.resolvers.folder import read_manifest
+from decontext.model_folder.folder import read_manifest
+from decontext.model_folder.manifest import BertManifest
+from decontext.networks.base import Network
 from decontext.resolvers.loading import StoredResolver
-from decontext.resolvers.manifests import BertManifest
 from decontext.training.loop import Task
 from decontext.training.recipe import BertRecipe, E2eRecipe, EventRecipe, NeuralRecipe
-from decontext.training.span_task import SpanTask
+from decontext.training.span.task import SpanTask
 from decontext.training.start import find_start, start_from
 
 
@@ -27,7 +27,7 @@ def set_up(
         model.to(device)
 
     if isinstance(recipe, BertRecipe):
-        from decontext.resolvers.bert_coref import BertCoref
+        from decontext.resolvers.bert_coref.resolver import BertCoref
 
         old = start and read_manifest(start)
         if start and isinstance(old, BertManifest) and (old.encoder, old.ranker) == (recipe.encoder, recipe.ranker):
@@ -36,21 +36,21 @@ def set_up(
             place((bert := BertCoref.untrained(recipe.encoder, recipe.ranker)).model)
         return bert, SpanTask(bert.model, recipe.training)
     if isinstance(recipe, E2eRecipe):
-        from decontext.resolvers.e2e_coref import E2eCoref
+        from decontext.resolvers.e2e_coref.resolver import E2eCoref
 
         place((e2e := E2eCoref.untrained(recipe.encoder, recipe.ranker)).model)
         return e2e, SpanTask(e2e.model, recipe.training)
     if isinstance(recipe, EventRecipe):
-        from decontext.resolvers.event_coref import EventCoref
-        from decontext.training.event_examples import take_inventory
-        from decontext.training.event_task import EventTask
+        from decontext.resolvers.event_coref.resolver import EventCoref
+        from decontext.training.event_coref.examples import take_inventory
+        from decontext.training.event_coref.task import EventTask
 
         event = EventCoref.untrained(recipe.encoder, recipe.ranker, recipe.events, take_inventory(corpora))
         place(event.model)
         return event, EventTask(event, recipe)
-    from decontext.resolvers.deep_coref import DeepCoref
+    from decontext.resolvers.deep_coref.resolver import DeepCoref
     from decontext.syntax.parser import Parser
-    from decontext.training.pair_task import PairTask
+    from decontext.training.parsed.deep_coref import PairTask
 
     deep = DeepCoref.untrained(recipe.network, Parser())
     task = PairTask(deep, recipe.objective)

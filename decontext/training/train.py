@@ -16,15 +16,15 @@ from decontext.corpora.document import Document
 from decontext.corpora.read import find_split, read_documents
 from decontext.engine import Engine, Settings
 from decontext.errors import DecontextError
-from decontext.files import locked, sha256, write_text
-from decontext.networks.device import choose_device
-from decontext.progress import progress_bar
+from decontext.model_folder.folder import MANIFEST, MODEL_FILES, read_manifest, write_manifest
+from decontext.networks.runtime.device import choose_device
 from decontext.resolution import Resolver
-from decontext.resolvers.folder import MANIFEST, MODEL_FILES, read_manifest, write_manifest
 from decontext.resolvers.loading import StoredResolver
 from decontext.resolvers.registry import Loaded
-from decontext.rewriting.rewriter import Rules
+from decontext.rewriting.plan import Rules
 from decontext.scoring.evaluation import Evaluation, evaluate
+from decontext.support.files import locked, sha256, write_text
+from decontext.support.progress import progress_bar
 from decontext.training.card import Scores, model_card
 from decontext.training.documents import choose_documents
 from decontext.training.fine_tune import fine_tuning_recipe
@@ -85,9 +85,9 @@ def fingerprint(recipe: NeuralRecipe, paths: Sequence[Path]) -> str:
 
 
 def _measure_sieves(corpora: Sequence[Sequence[Document]]) -> StoredResolver:
-    from decontext.resolvers.rule_based import RuleBased
+    from decontext.resolvers.rule_based.resolver import RuleBased
     from decontext.syntax.parser import Parser
-    from decontext.training.sieve_precision import measure_precisions
+    from decontext.training.parsed.rule_based import measure_precisions
 
     parser, documents = Parser(), [document for corpus in corpora for document in corpus]
     with progress_bar("Measuring", len(documents), "documents") as bar:

@@ -6,13 +6,13 @@ import pytest
 import torch
 from torch.nn.functional import gelu, logsigmoid
 
+from decontext.networks.inputs.windows import cut_windows, split_pieces
 from decontext.networks.layers import MASKED, bucket, with_dummy
-from decontext.networks.pieces import cut_windows, split_pieces
 from decontext.networks.settings import EncoderSettings, EventSettings, Inventory, RankerSettings
-from decontext.networks.typed_ranker import UNKNOWN_TYPE, known_types, none_penalty, penalised, subtype_penalty
-from decontext.resolvers.event_coref import EventCoref
-from decontext.training.event_examples import Layer, collate_layers
-from decontext.training.event_losses import layer_loss, link_loss, type_loss
+from decontext.resolvers.event_coref.rankers import UNKNOWN_TYPE, known_types, none_penalty, penalised, subtype_penalty
+from decontext.resolvers.event_coref.resolver import EventCoref
+from decontext.training.event_coref.examples import Layer, collate_layers
+from decontext.training.event_coref.losses import layer_loss, link_loss, type_loss
 from decontext.training.recipe import EventLossSettings, SpanTrainingSettings
 
 COSTS = EventLossSettings(

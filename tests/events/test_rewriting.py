@@ -4,7 +4,7 @@ from support.marks import unmark
 from decontext import Chain, Mention, Resolution
 from decontext.engine import Reading
 from decontext.markup.parse import parse
-from decontext.rewriting.rewriter import Rules
+from decontext.rewriting.plan import Rules
 
 PROTEST = "There was a {1 protest} outside the Delhi hospital. "
 

@@ -8,11 +8,11 @@ import pytest
 import torch
 from support.commands import read_jsonl
 
-from decontext.networks.bert import Bert, is_plain_bert
-from decontext.networks.int8 import Int8Affine, weight_levels
+from decontext.model_folder.shared_files import transformer_config
+from decontext.networks.encoders.bert import Bert, is_plain_bert
+from decontext.networks.runtime.int8 import Int8Affine, weight_levels
 from decontext.resolvers.registry import Request, load_resolver
-from decontext.resolvers.storage import transformer_config
-from decontext.sources.recognise import SAMPLE
+from decontext.sources.open import SAMPLE
 
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "test.jsonl")]
 needs_int8 = pytest.mark.skipif(not weight_levels(), reason="this build of PyTorch has no int8 kernels")
@@ -70,7 +70,8 @@ def test_int8_is_close_in_both_directions_and_ignores_other_rows(shape):
 
 @needs_int8
 def test_int8_is_right_on_a_processor_without_vnni():
-    code = "from decontext.networks.int8 import *; w=torch.ones(64, 96); print(Int8Affine(w, None, w)(w)[0,0].item())"
+    code = "from decontext.networks.runtime.int8 import *; w = torch.ones(64, 96); "
+    code += "print(Int8Affine(w, None, w)(w)[0, 0].item())"
     result = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
     assert float(result) == pytest.approx(96)
 

@@ -2,15 +2,15 @@ import pytest
 import torch
 
 from decontext import DecontextError
-from decontext.networks.adapter import add_adapters, merge_adapters
-from decontext.networks.device import choose_device
-from decontext.networks.mentions import prune
-from decontext.networks.onednn import use_onednn
-from decontext.networks.pieces import cut_windows, split_pieces
-from decontext.networks.pretrained import fetch_tokenizer, fetch_transformer
+from decontext.model_folder.weights import load_weights, save_weights
+from decontext.networks.encoders.huggingface import fetch_tokenizer, fetch_transformer
+from decontext.networks.encoders.lora import add_adapters, merge_adapters
+from decontext.networks.inputs.windows import cut_windows, split_pieces
+from decontext.networks.runtime.device import choose_device
+from decontext.networks.runtime.onednn import use_onednn
 from decontext.networks.settings import EncoderSettings, RankerSettings
-from decontext.networks.weights import load_weights, save_weights
-from decontext.resolvers.bert_coref import BertCoref
+from decontext.networks.span_ranking.mention_scores import prune
+from decontext.resolvers.bert_coref.resolver import BertCoref
 
 
 @pytest.mark.parametrize("order", [1, 2])

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decontext.networks.batch import group_by_size
-from decontext.networks.pieces import cut_segments, cut_windows, split_pieces
-from decontext.networks.pretrained import fetch_tokenizer
+from decontext.networks.encoders.huggingface import fetch_tokenizer
+from decontext.networks.inputs.batch import group_by_size
+from decontext.networks.inputs.windows import cut_segments, cut_windows, split_pieces
 from decontext.networks.settings import EncoderSettings
 
 

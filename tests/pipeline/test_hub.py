@@ -8,7 +8,7 @@ import pytest
 from support.commands import invoke, manifest, output_rows, write_answers, write_jsonl
 from support.reading import read, read_splits, refusal
 
-from decontext.pipeline import hub as publishing
+from decontext.dataset import push as publishing
 
 
 @pytest.fixture

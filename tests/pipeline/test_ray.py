@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 from support.commands import COMMAND, invoke, manifest, read_jsonl, spawn, write_jsonl
 
-from decontext.sources.recognise import SAMPLE
+from decontext.sources.open import SAMPLE
 
 pytest.importorskip("ray", reason="needs the extra `ray`")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds the cluster's workers in /proc")
 
 HEAD = """
 import sys
-from decontext.pipeline.cluster import joined
+from decontext.pipeline.executors.ray import joined
 with joined(None) as ray:
     print(ray.get_runtime_context().gcs_address, flush=True)
     sys.stdin.read()

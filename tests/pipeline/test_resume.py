@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 from support.commands import COMMAND, invoke, manifest, output_rows, read_jsonl, spawn, write_answers, write_jsonl
 
-from decontext.files import locked
-from decontext.sources.recognise import SAMPLE
+from decontext.sources.open import SAMPLE
+from decontext.support.files import locked
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from support.commands import invoke, manifest, output_rows, read_jsonl, write_js
 
 from decontext.engine import Engine, Settings
 from decontext.errors import RunError
-from decontext.pipeline import crew
-from decontext.pipeline.crew import Crew, fitting_workers
-from decontext.pipeline.outcomes import Treatment
-from decontext.sources.recognise import SAMPLE
+from decontext.pipeline.executors import local as crew
+from decontext.pipeline.executors.local import Crew, fitting_workers
+from decontext.pipeline.rows import Treatment
+from decontext.sources.open import SAMPLE
 
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "train.jsonl")]
 GROUPS = [[(text, None) for text in ANSWERS[start : start + 4]] for start in range(0, 24, 4)]

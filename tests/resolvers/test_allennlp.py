@@ -11,9 +11,9 @@ import torch
 from support.commands import invoke, spawn
 
 from decontext import DecontextError, Decontextualizer
+from decontext.networks.inputs.windows import cut_windows, split_pieces
 from decontext.networks.layers import MASKED
-from decontext.networks.pieces import cut_windows, split_pieces
-from decontext.resolvers.allennlp import AllenNlpCoref
+from decontext.resolvers.allennlp.resolver import AllenNlpCoref
 
 CASE = Path(__file__).with_name("allennlp")
 EXPECTED = json.loads((CASE / "expected.json").read_text())

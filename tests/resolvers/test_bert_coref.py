@@ -6,8 +6,8 @@ import pytest
 from support.commands import invoke, manifest, spawn
 
 from decontext import DecontextError, Decontextualizer, Mention
-from decontext.locations import BUNDLED
-from decontext.resolvers.links import join_links
+from decontext.resolvers.chains import join_links
+from decontext.support.locations import BUNDLED
 
 PRINTER = "Unplug the printer and open its tray."
 

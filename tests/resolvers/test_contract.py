@@ -6,7 +6,7 @@ import pytest
 from support.commands import invoke, manifest, output_rows, read_jsonl, replay
 
 from decontext.resolvers.registry import DEFAULT_MODELS, Request, load_resolver
-from decontext.sources.recognise import SAMPLE
+from decontext.sources.open import SAMPLE
 
 NAMES = list(DEFAULT_MODELS)
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "test.jsonl")]

@@ -6,7 +6,7 @@ from support.toy import tag
 
 from decontext import Chain, Mention, Resolution
 from decontext.markup.parse import parse
-from decontext.rewriting.rewriter import Rules, plan_edits
+from decontext.rewriting.plan import Rules, plan_edits
 
 
 @pytest.mark.parametrize(

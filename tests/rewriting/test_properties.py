@@ -11,9 +11,9 @@ from support.toy import tag
 
 from decontext import Chain, Mention, Resolution, Token
 from decontext.markup.parse import parse
-from decontext.networks.tags import TAGS
+from decontext.networks.span_ranking.tagger import TAGS
 from decontext.rewriting.edits import apply_edits
-from decontext.rewriting.rewriter import Rules, plan_edits
+from decontext.rewriting.plan import Rules, plan_edits
 
 PROSE = ["the pump", "The pump", "a red valve", "Tom's", "it", "It's", "its", "they are", "them", "her", "this", "."]
 NOISE = [

@@ -9,7 +9,7 @@ from support.marks import unmark
 from decontext import Chain, Mention, Resolution
 from decontext.engine import Reading
 from decontext.markup.parse import parse
-from decontext.rewriting.rewriter import Rules
+from decontext.rewriting.plan import Rules
 
 CHANGED = {
     "a name that only looks male": ("I ate at {1 Burger King}. {1 It} was shut.", "Burger King was shut."),

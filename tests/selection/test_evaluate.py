@@ -7,11 +7,11 @@ import torch
 from support.commands import ROOT, invoke, write_jsonl
 from support.selection import records, run
 
-from decontext.selection import presets
-from decontext.selection.matchers import MATCHERS, States, power_means
-from decontext.selection.measures import measure, paired_interval, wilcoxon
-from decontext.selection.trained import TrainedSelector
-from decontext.selection.untrained import Embedder
+from decontext.selection.evaluate.measures import measure, paired_interval, wilcoxon
+from decontext.selection.selectors import presets
+from decontext.selection.selectors.networks import MATCHERS, States, power_means
+from decontext.selection.selectors.trained import TrainedSelector
+from decontext.selection.selectors.untrained import Embedder
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from xml.sax.saxutils import quoteattr
 import pytest
 
 from decontext import DecontextError
-from decontext.sources.recognise import open_input
+from decontext.sources.open import open_input
 from decontext.sources.source import ReadOptions
 
 

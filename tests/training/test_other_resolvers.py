@@ -12,10 +12,10 @@ from support import tiny
 from support.commands import invoke
 
 from decontext import DecontextError, Decontextualizer
-from decontext.locations import BUNDLED
+from decontext.networks.encoders.word_vectors import read_glove
 from decontext.networks.layers import MASKED
-from decontext.networks.vectors import read_glove
 from decontext.scoring.chains import b_cubed
+from decontext.support.locations import BUNDLED
 from decontext.training import margins
 from decontext.training.recipe import read_recipe
 

@@ -9,14 +9,14 @@ from support.commands import invoke, write_jsonl
 
 from decontext import Decontextualizer
 from decontext.corpora.document import Document
-from decontext.locations import BUNDLED
 from decontext.networks.layers import MASKED
-from decontext.resolvers.bert_coref import BertCoref
+from decontext.resolvers.bert_coref.resolver import BertCoref
+from decontext.support.locations import BUNDLED
 from decontext.training import loop
 from decontext.training.documents import choose_documents
 from decontext.training.recipe import CorpusSettings, read_recipe
-from decontext.training.span_examples import collate_labels, make_examples
-from decontext.training.span_losses import antecedent_loss
+from decontext.training.span.examples import collate_labels, make_examples
+from decontext.training.span.losses import antecedent_loss
 
 
 @pytest.fixture

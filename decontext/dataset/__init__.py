@@ -1,0 +1,1 @@
+"""A run on disk and on the Hub. Nothing here loads a model."""

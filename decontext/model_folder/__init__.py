@@ -1,0 +1,1 @@
+"""A model on disk: where it is, its manifest and its weights."""

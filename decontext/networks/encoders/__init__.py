@@ -1,0 +1,1 @@
+"""The encoders, which give each word a vector."""

@@ -1,0 +1,1 @@
+"""The stages above an encoder, a file for each."""

@@ -1,0 +1,1 @@
+"""Where a run's work is done: on this machine or on Ray."""

@@ -1,0 +1,1 @@
+"""bert-coref on a checkpoint that AllenNLP trained."""

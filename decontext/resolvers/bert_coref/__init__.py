@@ -1,0 +1,1 @@
+"""bert-coref: span ranking over a transformer."""

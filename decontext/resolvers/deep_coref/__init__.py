@@ -1,0 +1,1 @@
+"""deep-coref: a neural ranker over parsed mentions."""

@@ -1,0 +1,1 @@
+"""e2e-coref: span ranking over a BiLSTM."""

@@ -1,0 +1,1 @@
+"""event-coref: event chains beside entity chains."""

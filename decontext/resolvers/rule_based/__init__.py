@@ -1,0 +1,1 @@
+"""rule-based: deterministic sieves over a parse."""

@@ -1,0 +1,1 @@
+"""What the resolvers that read a text in windows have in common."""

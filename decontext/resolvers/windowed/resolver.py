@@ -1,0 +1,131 @@
+"""Resolving with a span model, whichever encoder it has."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from typing import Any, Generic, TypeVar
+
+import torch
+from torch import Tensor
+
+from decontext.networks.inputs.batch import Batch, group_by_size
+from decontext.networks.inputs.windows import PiecedText, Window, cut_windows, split_pieces
+from decontext.networks.layers import with_dummy
+from decontext.networks.runtime.int8 import one_thread
+from decontext.networks.runtime.prepare import Precision, computing_in, ready
+from decontext.networks.span_ranking.mention_scores import Spans
+from decontext.networks.span_ranking.model import Encoder, SpanModel, WindowModel
+from decontext.networks.span_ranking.ranker import Ranking
+from decontext.networks.span_ranking.tagger import TAGS
+from decontext.resolution import Resolution, Token
+from decontext.resolvers.chains import Span
+from decontext.resolvers.windowed.predictions import Findings, Links
+
+Model = TypeVar("Model", bound=WindowModel[Any])
+
+# A CPU is fastest while a batch's activations fit its cache; a GPU needs more to stay busy.
+_BATCH_PIECES = {"cpu": 1024, "cuda": 32_768, "mps": 4096}
+_OPTIONS_KEPT = 8
+
+_log = logging.getLogger(__name__)
+
+
+class WindowResolver(Generic[Model]):
+    """A resolver and a tagger in one encoder pass."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.precision: Precision = "float32"
+        self.batch_pieces = _BATCH_PIECES["cpu"]
+
+    def prepare(self, device: str, *, full_precision: bool = False) -> None:
+        self.precision = ready(self.model, device, full_precision=full_precision)
+        # Padding moves a float's last bit, and rounding to int8 can magnify that. So each window goes alone.
+        self.batch_pieces = 1 if self.precision == "int8" else _BATCH_PIECES[self.model.device.type]
+
+    def resolve(self, texts: Sequence[str]) -> list[Resolution]:
+        return self._read(texts, rank=True)
+
+    def tag(self, texts: Sequence[str]) -> list[tuple[Token, ...]]:
+        return [resolution.tokens or () for resolution in self._read(texts, rank=False)]
+
+    def find(self, texts: Sequence[PiecedText], *, rank: bool = True) -> list[Findings]:
+        """The part of `resolve` that needs the device. Out of memory, it halves its batches for good."""
+        settings, findings = self.model.settings, [Findings([""] * len(text.words)) for text in texts]
+        waiting = [
+            (found, window)
+            for text, found in zip(texts, findings, strict=True)
+            for window in cut_windows(text, settings.window_pieces, settings.overlap_pieces)
+        ]
+        while waiting:
+            groups = group_by_size([window.size for _, window in waiting], self.batch_pieces)
+            batches, waiting = [[waiting[index] for index in group] for group in groups], []
+            for members in batches:
+                if waiting or not self._fits(members, rank=rank):
+                    waiting += members
+        return findings
+
+    def _read(self, texts: Sequence[str], *, rank: bool) -> list[Resolution]:
+        self.model.eval()
+        pieced = [split_pieces(text, self.model.tokenizer) for text in texts]
+        return [found.resolution(text.words) for text, found in zip(pieced, self.find(pieced, rank=rank), strict=True)]
+
+    def _fits(self, members: Sequence[tuple[Findings, Window]], *, rank: bool) -> bool:
+        try:
+            self._pass(members, rank=rank)
+        except torch.OutOfMemoryError:
+            if len(members) == 1:
+                raise
+            self.batch_pieces = len(members) * members[-1][1].size // 2
+            _log.info("The device ran out of memory. Going on with batches of %d pieces.", self.batch_pieces)
+            return False
+        return True
+
+    @torch.inference_mode()
+    def _pass(self, members: Sequence[tuple[Findings, Window]], *, rank: bool) -> None:
+        model = self.model
+        batch = model.collate([window for _, window in members])
+        with computing_in(self.precision, model.device):
+            words = model.encoder(batch)
+            # The encoder's integer sums are the same on any number of threads. The float stages above it are not.
+            with one_thread() if self.precision == "int8" else nullcontext():
+                tags = model.tagger(words).argmax(-1)
+                if rank:
+                    self._rank(words, batch, [found for found, _ in members])
+        for (found, window), row in zip(members, tags.tolist(), strict=True):
+            owned = row[window.own - window.first : window.end - window.first]
+            found.tags[window.own : window.end] = [TAGS[tag] for tag in owned]
+
+    def _rank(self, words: Tensor, batch: Batch, findings: Sequence[Findings]) -> None:
+        """Add each window's links to the findings on its text."""
+        raise NotImplementedError
+
+
+class SpanResolver(WindowResolver[SpanModel[Encoder]]):
+    def _rank(self, words: Tensor, batch: Batch, findings: Sequence[Findings]) -> None:
+        add_links(self.model.ranker(words, batch), batch.windows, [found.entities for found in findings])
+
+
+def add_links(ranking: Ranking, windows: Sequence[Window], links: Sequence[Links]) -> None:
+    """Add each span whose best antecedent beats the dummy."""
+    probabilities = with_dummy(ranking.scores.float()).softmax(-1)[..., 1:]  # [B, K, C]
+    best, column = probabilities.topk(min(_OPTIONS_KEPT, probabilities.shape[-1]))
+    tensors = (ranking.scores.amax(-1) > 0, ranking.candidates.gather(2, column), best)
+    rows = zip(links, locate(ranking.kept.spans, windows), *(tensor.cpu().numpy() for tensor in tensors), strict=True)
+    for found, (spans, owned), anaphors, candidates, chances in rows:
+        for index in anaphors.nonzero()[0]:
+            if owned[index]:
+                options = zip(candidates[index].tolist(), chances[index].tolist(), strict=True)
+                found.options[spans[index]] = [(spans[other], chance) for other, chance in options if chance > 0]
+
+
+def locate(spans: Spans, windows: Sequence[Window]) -> Iterator[tuple[list[Span], list[bool]]]:
+    """For each window, its kept spans as offsets, and whether it is this window that decides on each."""
+    for window, first, last, mask in zip(
+        windows, spans.first.tolist(), spans.last.tolist(), spans.mask.tolist(), strict=True
+    ):
+        words, offset = window.text.words, window.first
+        yield (
+            [(words.starts[offset + a], words.ends[offset + b]) for a, b in zip(first, last, strict=True)],
+            [real and offset + b >= window.own for b, real in zip(last, mask, strict=True)],
+        )

@@ -1,0 +1,1 @@
+"""Reading the words of a mention and the slot that it stands in."""

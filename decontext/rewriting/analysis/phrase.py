@@ -1,0 +1,227 @@
+"""What a mention is made of: its core, head, type and number. All of it is read from tags, without a parse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from decontext.lexicon import PRONOUNS
+from decontext.rewriting.analysis import english
+from decontext.rewriting.analysis.passage import Passage, Word
+
+_MODIFIER_TAGS = frozenset({"JJ", "JJR", "JJS", "CD", "VBN", "VBG", "RB", "RBS", "RBR", "HYPH", "AFX", "$"})
+_OPENING_MARKS = frozenset("\"“'‘([")
+_BREAKS = frozenset(",;:([")
+
+
+class Kind(IntEnum):
+    """In rising order of Lee et al.'s preference. A verb is never a candidate."""
+
+    VERB = 0
+    PRONOUN = 1
+    COMMON = 2
+    PROPER = 3
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words `first` to `end` of a passage, without stray punctuation or the phrase's own 's."""
+
+    span: tuple[int, int]  # the mention as found
+    first: int
+    end: int
+    words: tuple[Word, ...]
+    kind: Kind
+    possessive: bool  # an 's follows that belongs to the mention
+
+    @property
+    def rank(self) -> tuple[Kind, int]:
+        return self.kind, count_words(self.words)
+
+    @property
+    def core(self) -> tuple[Word, ...]:
+        return self.words[: core_length(self.words)]
+
+    @property
+    def head(self) -> Word:
+        return find_head(self.words)
+
+
+def read_phrase(passage: Passage, start: int, end: int) -> Phrase | None:
+    """Analyse a visible span. None: it holds no word, or only a part of some code, formula or URL."""
+    first, last = passage.locate(start, end)
+    words = passage.words
+    while first < last and _is_stray(words[first], opening=True):
+        first += 1
+    possessive = False
+    while first < last and (
+        _is_stray(words[last - 1], opening=False) or (last - first > 1 and words[last - 1].form == "'s")
+    ):
+        if words[last - 1].form == "'s" and _is_part_of_name(passage, last - 1):
+            break
+        last -= 1
+        possessive = _marks_possession(passage, last)
+    if start >= end or first >= last:
+        return None
+    inside = tuple(words[first:last])
+    if (inside[0].protected and start > inside[0].start) or (inside[-1].protected and end < inside[-1].end):
+        return None
+    kind = Kind.VERB if len(inside) == 1 and _is_imperative(passage, first) else _kind(inside)
+    return Phrase((start, end), first, last, inside, kind, possessive)
+
+
+def count_words(words: Sequence[Word]) -> int:
+    """Words as a reader counts them: "cast-iron" and "Bob's" are one each."""
+    return sum(index == 0 or word.start != words[index - 1].end for index, word in enumerate(words))
+
+
+def core_length(words: Sequence[Word]) -> int:
+    """How many words come before the first modifier that follows the head."""
+    seen_noun = False
+    for index, word in enumerate(words):
+        if index and _ends_core(words, index, seen_noun):
+            return index
+        glued = index + 1 < len(words) and words[index + 1].text == "-" and words[index + 1].start == word.end
+        is_nominal = word.is_noun or word.form in english.EMPTY_HEADS - {
+            "this",
+            "that",
+            "these",
+            "those",
+            "some",
+            "one",
+        }
+        seen_noun = (
+            (seen_noun or is_nominal) and not glued and word.form not in (*english.COORDINATORS, "'s", "'", ",")
+        )
+    return len(words)
+
+
+def find_head(words: Sequence[Word]) -> Word:
+    core = [word for word in words[: core_length(words)] if not word.is_punctuation] or list(words)
+    for index, word in enumerate(core[1:], 1):
+        if word.form == "of":  # only a name keeps "of" in its core
+            return core[index - 1]
+    if len(core) > 1 and core[-2].is_noun and core[-1].text[0].isdigit():
+        return core[-2]  # "Windows 7"
+    return core[-1]
+
+
+def is_coordination(words: Sequence[Word]) -> bool:
+    core = words[: core_length(words)]
+    return any(word.form in ("and", "or", "and/or") and core[index].is_noun for index, word in enumerate(core[1:]))
+
+
+def is_plural(words: Sequence[Word]) -> bool | None:
+    """None: the tags do not tell."""
+    head = find_head(words)
+    if words[0].form in ("these", "those", "both", "several"):
+        return True
+    if words[0].form in ("a", "an", "this", "that", "another") and not is_coordination(words):
+        return False
+    if is_coordination(words) and any(word.form == "and" for word in words[: core_length(words)]):
+        return True
+    if head.form in english.UNMARKED_PLURALS:
+        return True
+    if head.tag == "NNS" or (head.tag == "NNPS" and not head.text.islower()):  # a name in small letters is a slip
+        return True if head.form.endswith(english.PLURAL_ENDINGS) else None
+    if (head.text.islower() or not head.is_name) and english.looks_plural(head.form):
+        return True  # a tagger's slip here would put a singular verb after a plural
+    return False if head.is_noun or head.form == "one" else None
+
+
+def starts_noun_phrase(words: Sequence[Word]) -> bool:
+    """Whether the words open with modifiers and a noun, as they must after a possessive."""
+    for index, word in enumerate(words):
+        if word.is_noun or word.form == "own":
+            return True
+        joins = index > 0 and word.form in (",", "and", "or", "/") and words[index - 1].tag in _MODIFIER_TAGS
+        hyphenated = index > 0 and words[index - 1].text == "-"
+        if word.form == "not" or not (
+            word.tag in _MODIFIER_TAGS or word.text in _OPENING_MARKS or joins or hyphenated
+        ):
+            return False
+    return False
+
+
+def _ends_core(words: Sequence[Word], index: int, seen_noun: bool) -> bool:
+    word, previous = words[index], words[index - 1]
+    following = words[index + 1] if index + 1 < len(words) else None
+    if word.start == previous.end and (word.text == "-" or previous.text in ("-", "/")):
+        return False  # inside a compound
+    if word.text == ",":
+        return not is_list_comma(words, index)
+    if word.text in _BREAKS or word.text in english.DASHES:
+        return True
+    if word.form == "of" and previous.is_name and following is not None and following.is_name:
+        return False
+    if word.form in english.PREPOSITIONS or word.form in ("like", "as", "than"):
+        return word.text == word.form or word.tag == "IN"
+    if word.form in english.RELATIVES:
+        return previous.form not in english.COORDINATORS
+    if not seen_noun:
+        return word.tag == "PRP"
+    if word.tag in ("VBN", "VBG", "VBD", "JJ"):
+        # Between two nouns it is part of a compound: "a beer brewing kit". A participle with a bare object is rarer.
+        names = following is not None and following.is_name
+        return names or word.form in ("called", "named") or not starts_noun_phrase(words[index:])
+    if previous.tag == "NNS" and word.is_name and not word.protected:
+        return True  # "the times Joey had"
+    return word.is_verb or word.tag in ("DT", "PRP", "PRP$", "IN", "TO", "RB", "WDT", "WP", "WRB", "EX")
+
+
+def is_list_comma(words: Sequence[Word], index: int) -> bool:
+    """Whether the comma joins adjectives or the items of a list, and so opens no aside."""
+    rest = words[index + 1 :]
+    if not rest or rest[0].form in english.RELATIVES or rest[0].form in ("such", "like", "including", "especially"):
+        return False
+    if words[index - 1].tag in ("JJ", "JJR", "JJS", "VBN") and starts_noun_phrase(rest):
+        return True
+    for position, word in enumerate(rest):
+        if word.form in ("and", "or", "&"):
+            if position == 0:  # ", and" ends a list only if an earlier comma began one
+                return any(earlier.text == "," for earlier in words[:index])
+            # "Ann, a baker and cook" is an apposition: the items of a list look alike.
+            return rest[position - 1].is_noun | (rest[position - 1].text == ",") and _has_determiner(
+                words
+            ) >= _has_determiner(rest)
+        if word.is_verb or word.tag in ("IN", "TO", "WDT", "WP", "PRP") or word.text in _BREAKS - {","}:
+            return False
+    return False
+
+
+def _has_determiner(words: Sequence[Word]) -> bool:
+    return words[0].tag in ("DT", "PRP$")
+
+
+def _kind(words: Sequence[Word]) -> Kind:
+    forms = [word.form for word in words if not word.is_punctuation and word.form not in ("or", "and", "all", "both")]
+    if all(form in PRONOUNS for form in forms) and words[0].text not in ("US", "IT"):
+        return Kind.PRONOUN
+    takes_object = len(words) > 1 and words[1].tag in ("DT", "PRP", "PRP$", "IN", "TO", "RP")
+    if (words[0].is_verb and (len(words) == 1 or takes_object)) or words[0].tag in ("TO", "MD"):
+        return Kind.VERB
+    return Kind.PROPER if find_head(words).is_name else Kind.COMMON
+
+
+def _is_imperative(passage: Passage, index: int) -> bool:
+    """ "Knead the dough": a tagger can take a rare verb with a capital for a name, but its object gives it away."""
+    takes_object = passage.near(index, 1).form in ("the", "a", "an", "your")
+    return takes_object and passage.words[index].form not in PRONOUNS and not passage.near(index, -1).text
+
+
+def _is_stray(word: Word, *, opening: bool) -> bool:
+    kept = "$£€#@" if opening else "%+#"
+    return word.is_punctuation and word.text not in kept and (word.text.isascii() or word.text in "“”‘’«»…–—•")
+
+
+def _marks_possession(passage: Passage, index: int) -> bool:
+    word, previous = passage.words[index], passage.near(index, -1)
+    if word.form == "'":
+        return previous.form.endswith("s") and previous.end == word.start and passage.quotations[index - 1] is None
+    return word.form == "'s"
+
+
+def _is_part_of_name(passage: Passage, index: int) -> bool:
+    """ "McDonald's is closed": the 's of a name, with nothing possessed after it."""
+    following = passage.near(index, 1)
+    owns_nothing = following.tag in ("", "VBZ", "VBD", "MD", "IN", "CC", "TO", ".", ",", ":")
+    return passage.near(index, -1).is_name and passage.words[index].tag != "VBZ" and owns_nothing

@@ -1,0 +1,1 @@
+"""Fitting an antecedent to the grammar of its new place."""

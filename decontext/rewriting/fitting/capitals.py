@@ -1,0 +1,43 @@
+"""Capitals follow the place that a phrase moves to."""
+
+from decontext.rewriting.analysis import english, slot
+from decontext.rewriting.analysis.passage import Passage
+from decontext.rewriting.antecedents import Choice
+from decontext.rewriting.fitting.fragments import Fragment
+
+
+def has_positional_capital(passage: Passage, index: int) -> bool:
+    """Whether the word would be in lower case elsewhere in a sentence."""
+    word, following = passage.words[index], passage.near(index, 1)
+    if not word.text[0].isupper() or word.text == "I" or not passage.opens_sentence(index):
+        return False
+    if word.tag in ("DT", "PRP$", "PDT") or word.form in ("the", "your", "my", "our"):
+        return True
+    if word.form in english.PROPER_ADJECTIVES or len(word.text) == 1:
+        return False
+    # How the writer spells the word elsewhere is better evidence than its tag.
+    capitalised, plain = word.text in passage.inner_spellings, word.form in passage.inner_spellings
+    opens_title = following.text[:1].isupper() and (
+        word.is_name or (following.text.istitle() and not following.is_name)
+    )
+    if opens_title or capitalised != plain:
+        return plain and not opens_title
+    return not word.is_name
+
+
+def capitalise_for(choice: Choice, fragments: list[Fragment]) -> list[Fragment]:
+    """Give the paste a capital if it opens a sentence."""
+    passage, first = choice.passage, choice.mention.words[0]
+    had_capital = first.text[0].isupper() and passage.opens_sentence(choice.mention.first)
+    # A name's capital says nothing about its place, so it counts only where no word comes before it.
+    if first.is_name:
+        had_capital &= all(word.is_punctuation for word in passage.before(choice.mention.first))
+    if had_capital or _follows_a_stop(choice):
+        return [fragments[0].with_initial(fragments[0].text[0].title()), *fragments[1:]]
+    return fragments
+
+
+def _follows_a_stop(choice: Choice) -> bool:
+    earlier = choice.passage.words[max(choice.mention.first - 2, 0) : choice.mention.first]
+    is_stop = len(earlier) == 2 and earlier[1].text in (".", "?", "!") and earlier[0].form not in ("etc", "eg", "ie")
+    return is_stop and not slot.previous_word(choice).text

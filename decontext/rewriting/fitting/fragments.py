@@ -1,0 +1,42 @@
+"""Text to paste, spelled twice: as a reader sees it, and as the source's markup writes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from decontext.markup.view import View
+from decontext.rewriting.analysis.passage import Word
+
+
+@dataclass(frozen=True)
+class Fragment:
+    text: str
+    source: str
+    spaced: bool = True  # from the fragment before it
+    keeps_case: bool = False
+
+    @classmethod
+    def literal(cls, text: str, *, spaced: bool = True) -> "Fragment":
+        return cls(text, text, spaced)
+
+    def with_initial(self, initial: str) -> "Fragment":
+        if self.keeps_case or self.source[0] != self.text[0]:
+            return self
+        return replace(self, text=initial + self.text[1:], source=initial + self.source[1:])
+
+
+def copy_word(view: View, word: Word, previous: Word | None) -> Fragment:
+    """Emphasis and links stay behind, so a paste cannot leave one open. Code takes its delimiters along."""
+    spaced = previous is None or any(map(str.isspace, view.text[previous.end : word.start]))
+    if word.protected and word.protected.source:
+        return Fragment(word.text, view.source[slice(*word.protected.source)], spaced, keeps_case=True)
+    mixed_case = word.text[1:] != word.text[1:].lower()
+    return Fragment(word.text, view.written(word.start, word.end), spaced, bool(word.protected) or mixed_case)
+
+
+def spell(fragments: Sequence[Fragment]) -> tuple[str, str]:
+    """The visible text and the source text."""
+    gaps = [" " * (fragment.spaced and index > 0) for index, fragment in enumerate(fragments)]
+    return (
+        "".join(gap + fragment.text for gap, fragment in zip(gaps, fragments, strict=True)),
+        "".join(gap + fragment.source for gap, fragment in zip(gaps, fragments, strict=True)),
+    )

@@ -1,0 +1,1 @@
+"""The reasons to leave a mention alone."""

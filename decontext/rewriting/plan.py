@@ -1,0 +1,98 @@
+"""From a resolution to the edits of one text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from decontext.markup.parse import visible_text
+from decontext.markup.view import View
+from decontext.resolution import Resolution
+from decontext.rewriting.analysis.passage import Passage
+from decontext.rewriting.analysis.phrase import Kind
+from decontext.rewriting.antecedents import Choice, select
+from decontext.rewriting.edits import Edit, EditKind, splice
+from decontext.rewriting.fitting.paste import Paste, paste_fitted, paste_verbatim
+from decontext.rewriting.guards.repetition import repeats_too_often
+from decontext.rewriting.kinds import Mode, in_scope
+
+MAX_WORDS = 12
+_MAX_CHECKS = 64  # re-parses of one text, which keeps the cost linear however many pastes disturb its markup
+
+
+@dataclass(frozen=True)
+class Rules:
+    mode: Mode = "pronoun"
+    verbatim: bool = False
+    min_confidence: Mapping[str, float] = field(default_factory=dict)  # by kind of edit; 0 where it is missing
+    max_words: int = MAX_WORDS
+
+
+def plan_edits(view: View, resolution: Resolution, rules: Rules) -> tuple[Edit, ...]:
+    """The resolution's offsets are into the visible text, and the edits' into the source."""
+    passage = Passage(view, resolution.tokens or ())
+
+    def is_sure(choice: Choice) -> bool:
+        return _confidence(choice) >= rules.min_confidence.get(_kind(choice), 0)
+
+    linked = (chain for chain in resolution.chains if len(chain.mentions) > 1)
+    choices = [
+        choice for chain in linked for choice in select(passage, chain, is_sure) if in_scope(choice, rules.mode)
+    ]
+    # An outer mention sorts before those inside it, so it wins. One in two chains follows the surer.
+    choices.sort(key=lambda choice: (choice.mention.first, -choice.mention.end, -choice.confidence))
+    return tuple(_edit(view, paste) for paste in _keeping_markup(view, list(_pastes(view, choices, rules))))
+
+
+def _pastes(view: View, choices: Sequence[Choice], rules: Rules) -> Iterator[Paste]:
+    resolved: dict[int, Paste] = {}
+    made: list[Paste] = []
+    for choice in choices:
+        paste = paste_verbatim(choice) if rules.verbatim else paste_fitted(choice, resolved, rules.max_words)
+        if paste is None or (made and paste.start < made[-1].end):
+            continue
+        resolved.setdefault(paste.start, paste)
+        changes = paste.spelled()[0] != view.text[paste.start : paste.end]
+        if (
+            changes
+            and view.is_unbroken(paste.start, paste.end)
+            and (rules.verbatim or not repeats_too_often(paste, made))
+        ):
+            made.append(paste)
+            yield paste
+
+
+def _keeping_markup(view: View, pastes: list[Paste]) -> list[Paste]:
+    """Drop pastes after which the source would parse differently, such as a "*" that pairs with a later one."""
+    if view.markup == "text" or not pastes:
+        return pastes
+    kept: list[Paste] = []
+    groups = [pastes]
+    for _ in range(_MAX_CHECKS):
+        if not groups:
+            break
+        group = groups.pop()
+        spelled = [(paste.start, paste.end, *paste.spelled()) for paste in kept + group]
+        source = splice(view.source, ((*view.to_source(start, end), new) for start, end, _, new in spelled))
+        expected = splice(view.text, ((start, end, new) for start, end, new, _ in spelled))
+        if visible_text(source, view.markup).split() == expected.split():
+            kept += group
+        elif len(group) > 1:
+            groups += [group[len(group) // 2 :], group[: len(group) // 2]]
+    return kept
+
+
+def _edit(view: View, paste: Paste) -> Edit:
+    choice = paste.choice
+    start, end = view.to_source(paste.start, paste.end)
+    return Edit(
+        start, end, paste.spelled()[1], _kind(choice), *view.to_source(*choice.antecedent.span), _confidence(choice)
+    )
+
+
+def _kind(choice: Choice) -> EditKind:
+    if choice.is_event:
+        return "event"
+    return "pronoun" if choice.mention.kind == Kind.PRONOUN else "noun_phrase"
+
+
+def _confidence(choice: Choice) -> float:
+    return round(choice.confidence, 3)

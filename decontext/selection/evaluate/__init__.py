@@ -1,0 +1,1 @@
+"""Measuring whether rewriting helps answer selection."""

@@ -1,0 +1,124 @@
+"""Chai et al.'s experiment: the same selector on the same pools, before and after rewriting."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from decontext.errors import DecontextError
+from decontext.selection.corpus import Corpus
+from decontext.selection.evaluate.measures import measure
+from decontext.selection.evaluate.task import Task, make_task, rankable
+from decontext.selection.pools import Pool
+from decontext.selection.selectors.registry import TRAINED, Selectors
+
+ALL_SPLITS = "all"
+_VARIANT = ("resolver", "model", "mode", "rewriting", "min_confidence")
+_COUNTS = ("mentions_resolved", "pronouns_resolved", "edits")
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One selector on one run."""
+
+    run: str
+    selector: str
+    facts: dict[str, str | float | None]  # how the run was made, and how much it changed
+    questions: str  # a hash of the original task: trials that share it can be paired
+    original: np.ndarray  # [seeds, questions, measures]
+    rewritten: np.ndarray
+
+
+@dataclass(frozen=True)
+class Experiment:
+    selectors: Selectors
+    names: Sequence[str]
+    split: str = "test"
+    train_rewritten: bool = False
+
+    def __post_init__(self) -> None:
+        if self.split != "test" and (trained := [name for name in self.names if name in TRAINED]):
+            raise DecontextError(f"{trained[0]} learns from the other splits, so it is scored on test alone.")
+
+    def run(self, name: str, corpus: Corpus) -> list[Trial]:
+        splits = corpus.questions if self.split == ALL_SPLITS else [self.split]
+        pools = [pool for split in splits for pool in self._pools(corpus, split)]
+        if not pools:
+            raise DecontextError(
+                f"{corpus.folder} has no pool with a correct and a wrong answer in {self.split!r}. Its splits are "
+                f"{', '.join(corpus.questions)}. Choose another with --split, or repeat the run with --split-ratios."
+            )
+        before, after = (make_task(corpus, pools, rewritten=side) for side in (False, True))
+        trials, training = [], cache(partial(_training, corpus))
+        for selector in self.names:
+            baselines = self.selectors.get(selector, partial(training, rewritten=False))
+            others = self.selectors.get(selector, partial(training, rewritten=self.train_rewritten))
+            original, rewritten = (
+                np.stack([measure(each.score(task), task.correct) for each in seeds])
+                for seeds, task in ((baselines, before), (others, after))
+            )
+            trials.append(Trial(name, selector, _facts(corpus), before.content_hash(), original, rewritten))
+        return trials
+
+    def _pools(self, corpus: Corpus, split: str) -> list[Pool]:
+        pools = rankable(corpus, split)
+        if left_out := len(corpus.questions.get(split, ())) - len(pools):
+            _log.warning("%d pools of %s lack a correct or a wrong candidate, and are left out.", left_out, split)
+        return pools
+
+
+def merge_inputs(trials: Sequence[Trial]) -> list[Trial]:
+    """Join the trials that differ only in their input, for a narrower interval."""
+    groups: dict[str, list[Trial]] = {}
+    for trial in trials:
+        key = [trial.selector, *(trial.facts[name] for name in _VARIANT)]
+        groups.setdefault(json.dumps(key), []).append(trial)
+    return [_merge(sorted(group, key=lambda trial: trial.questions)) for group in groups.values()]
+
+
+def _merge(group: list[Trial]) -> Trial:
+    first = group[0]
+    if len({trial.questions for trial in group}) < len(group):
+        raise DecontextError(f"--merge would count the questions of {first.run} twice. Name each run once.")
+    facts = first.facts | {key: sum(trial.facts[key] for trial in group) for key in _COUNTS}  # type: ignore[misc]
+    return Trial(
+        "-".join(str(facts[key]) for key in _VARIANT if facts[key]),
+        first.selector,
+        facts | {"input": ", ".join(sorted(str(trial.facts["input"]) for trial in group))},
+        hashlib.sha256("".join(trial.questions for trial in group).encode()).hexdigest(),
+        np.concatenate([trial.original for trial in group], axis=1),
+        np.concatenate([trial.rewritten for trial in group], axis=1),
+    )
+
+
+def _training(corpus: Corpus, *, rewritten: bool) -> tuple[Task, Task]:
+    train, validation = rankable(corpus, "train", training=True), rankable(corpus, "validation")
+    if not train or not validation:
+        raise DecontextError(
+            f"A trained selector needs pools in train and validation, and {corpus.folder} lacks them. "
+            "Repeat the run with --split-ratios 70/15/15, or choose a selector that needs no training."
+        )
+    return (
+        make_task(corpus, train, rewritten=rewritten, training=True),
+        make_task(corpus, validation, rewritten=rewritten),
+    )
+
+
+def _facts(corpus: Corpus) -> dict[str, str | float | None]:
+    manifest, settings = corpus.manifest, corpus.manifest["settings"]
+    bar = max(settings["min_confidence"].values(), default=0)
+    return {
+        "input": manifest["input"]["name"],
+        "resolver": settings["resolver"],
+        "model": manifest["model"]["name"],
+        "mode": settings["mode"],
+        "rewriting": ("verbatim" if bar else "paper") if settings["verbatim"] else "default",
+        "min_confidence": settings["min_confidence"].get("pronoun", 0),
+        **{key: manifest["statistics"][key] for key in _COUNTS},
+    }

@@ -1,0 +1,57 @@
+"""Runs to evaluate: finished folders as they are, and other inputs rewritten under every combination of settings."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+
+from decontext.dataset.folder import read_manifest
+from decontext.dataset.shards import SHARD_ROWS
+from decontext.engine import Settings
+from decontext.errors import DecontextError, RunError
+from decontext.pipeline import run as pipeline
+from decontext.selection.pools import PoolOptions
+from decontext.selection.store_pools import check_source
+from decontext.sources.open import input_name
+from decontext.sources.source import ReadOptions
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Grid:
+    variants: Sequence[Settings]  # none: only finished runs are taken
+    out: Path
+    pools: PoolOptions
+    device: str = "auto"
+
+    def folders(self, inputs: Sequence[str]) -> Iterator[tuple[str, Path]]:
+        """Each run's name and folder. A run that is there already is resumed, or simply kept."""
+        inputs = list(dict.fromkeys(inputs))
+        finished = [spec for spec in inputs if not self.variants or read_manifest(Path(spec))]
+        fresh = [spec for spec in inputs if spec not in finished]
+        if len(set(map(input_name, fresh))) < len(fresh):
+            raise DecontextError("Two inputs have the same name, so their runs would share a folder. Rename one.")
+        names = [Path(spec).resolve().name for spec in finished]
+        for spec, name in zip(finished, names, strict=True):
+            yield name if names.count(name) == 1 else spec, Path(spec)
+        for spec, settings in product(fresh, self.variants):
+            model = settings.model and input_name(settings.model)
+            parts = (input_name(spec), settings.resolver, model, settings.mode, "paper" * settings.verbatim)
+            name = "-".join(filter(None, parts))
+            _log.info("Run %s", name)
+            job = pipeline.Job(spec, self.out / name, settings, ReadOptions(), SHARD_ROWS, device=self.device)
+            if pipeline.run(job, lambda source: check_source(source, self.pools)).statistics.failures_are_common:
+                raise RunError(f"Many answers failed in {job.out}, so its figures would mislead")
+            yield name, job.out
+
+
+def combine(resolvers: Sequence[Settings], modes: Sequence[str], rewritings: Sequence[str]) -> list[Settings]:
+    """The paper's rewriting pastes every antecedent as it stands."""
+    return [
+        replace(settings, mode=mode, verbatim=paper, min_confidence=0 if paper else None)  # type: ignore[arg-type]
+        for settings in resolvers
+        for mode in dict.fromkeys(modes)
+        for paper in dict.fromkeys(rewriting == "paper" for rewriting in rewritings)
+    ]

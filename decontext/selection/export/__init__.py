@@ -1,0 +1,1 @@
+"""A run in the layouts that retrievers train on."""

@@ -1,0 +1,62 @@
+"""Writing a run's training layouts into a folder of their own."""
+
+import logging
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+import pyarrow as pa
+
+from decontext.dataset.folder import Manifest, OutputFolder, is_export, read_manifest
+from decontext.dataset.seal import seal
+from decontext.dataset.shards import cut_shards, write_shard
+from decontext.errors import DecontextError
+from decontext.selection.export.beir import write_beir
+from decontext.selection.export.layouts import LAYOUTS, Feed
+from decontext.sources.source import CHUNK_ROWS, Chunks
+from decontext.support.batches import batched
+from decontext.support.files import locked
+
+_SHARD_ROWS = 20_000
+_LIST_ROWS = 1000  # a reranking row holds a whole pool's texts
+_INHERITED = ("version", "input", "model", "settings", "statistics", "bad_rows")
+
+_log = logging.getLogger(__name__)
+
+
+def export(feed: Feed, layouts: Sequence[str], out: Path) -> Manifest:
+    """With no `layouts`, all that the run allows. An earlier export in `out` is replaced."""
+    if not layouts and not feed.corpus.has_questions:
+        _log.warning("The run has no questions, so only its sentences are exported.")
+        layouts = ["sentences"]
+    layouts = list(dict.fromkeys(layouts or [*LAYOUTS, "beir"]))
+    if layouts != ["sentences"] and not feed.corpus.questions:
+        raise DecontextError(f"No question in {feed.corpus.folder} has a correct answer.")
+    run = feed.corpus.manifest
+    with locked(out):
+        if (earlier := read_manifest(out)) and not is_export(earlier):
+            raise DecontextError(f"{out} holds a run. Choose another --out.")
+        details = {"run_hash": run["content_hash"], "rewritten": feed.rewritten, "negatives": feed.negatives}
+        folder = OutputFolder(out, {key: run[key] for key in _INHERITED} | {"export": details}, overwrite=True)
+        counts = {
+            name: write_beir(feed, folder.reserve) if name == "beir" else _write(feed, name, folder)
+            for name in layouts
+        }
+        seal(folder, {"export": details | {"rows": counts}})
+        return folder.manifest
+
+
+def _write(feed: Feed, name: str, folder: OutputFolder) -> int:
+    records, schema = LAYOUTS[name]
+
+    def chunks() -> Chunks:
+        for split, group in groupby(records(feed), itemgetter(0)):
+            for batch in batched(map(itemgetter(1), group), CHUNK_ROWS):
+                yield split, pa.table(list(zip(*batch, strict=True)), schema=schema)
+
+    count = 0
+    for shard in cut_shards(chunks(), name, _LIST_ROWS if name == "reranking" else _SHARD_ROWS):
+        write_shard(folder.reserve(shard.name), shard.table, {})
+        count += len(shard.table)
+    return count

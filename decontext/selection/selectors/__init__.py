@@ -1,0 +1,1 @@
+"""The models that rank a question's candidate answers."""

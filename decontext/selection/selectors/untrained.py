@@ -1,0 +1,108 @@
+"""Selectors that need no training: BM25, and a sentence encoder over whole answers or their sentences."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from decontext.errors import DecontextError
+from decontext.selection.bm25 import Bm25
+from decontext.selection.evaluate.task import Task
+from decontext.selection.sentences import aligned_sentences
+from decontext.support.batches import batched
+from decontext.support.progress import progress_bar
+
+_SAVED_TOGETHER = 128
+
+
+class Bm25Selector:
+    def score(self, task: Task) -> list[np.ndarray]:
+        index = Bm25(task.answers)
+        return [index.scores(question)[pool] for question, pool in zip(task.questions, task.candidates, strict=True)]
+
+
+class Embedder:
+    """Each distinct text is embedded once, so a text that rewriting left alone keeps exactly its vector."""
+
+    def __init__(self, name: str, device: str, cache: Path) -> None:
+        self.name, self.device, self.path = name, device, cache / "embeddings.sqlite"
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """Return [texts, size], each of length one."""
+        keys = {text: hashlib.sha256(json.dumps([self._identity, text]).encode()).digest() for text in texts}
+        try:
+            with closing(sqlite3.connect(self.path, timeout=60)) as database:
+                database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+
+                def stored(text: str) -> Any:
+                    return database.execute("SELECT vector FROM vectors WHERE key = ?", (keys[text],)).fetchone()
+
+                if missing := sorted((text for text in keys if not stored(text)), key=len):
+                    self._add(database, missing, keys)
+                return np.stack([np.frombuffer(stored(text)[0], dtype=np.float32) for text in texts])
+        except sqlite3.DatabaseError as error:
+            raise DecontextError(f"Cannot use the cache {self.path}: {error}. It is safe to delete.") from error
+
+    def _add(self, database: sqlite3.Connection, texts: list[str], keys: dict[str, bytes]) -> None:
+        with progress_bar("Embedding", len(texts), "texts") as bar:
+            for batch in batched(texts, _SAVED_TOGETHER):
+                vectors = self._model.encode(batch, normalize_embeddings=True, show_progress_bar=False)
+                rows = zip(map(keys.get, batch), map(np.ndarray.tobytes, vectors.astype(np.float32)), strict=True)
+                with database:
+                    database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+                bar.update(len(batch))
+
+    @cached_property
+    def _identity(self) -> str:
+        """The weights, not the name: a folder may be trained further, and a Hub id may move on."""
+        digest = hashlib.sha256(f"{self._model.max_seq_length} {self._model}".encode())
+        for weight in self._model.state_dict().values():
+            digest.update(weight.cpu().float().contiguous().numpy().tobytes())
+        return digest.hexdigest()
+
+    @cached_property
+    def _model(self) -> Any:
+        from decontext.networks.encoders.huggingface import fetch_sentence_encoder
+        from decontext.networks.runtime.device import choose_device
+        from decontext.networks.runtime.onednn import use_onednn
+
+        model = fetch_sentence_encoder(self.name, choose_device(self.device))
+        use_onednn(model)
+        return model
+
+
+@dataclass(frozen=True)
+class SentenceBert:
+    embedder: Embedder
+
+    def score(self, task: Task) -> list[np.ndarray]:
+        questions, answers = map(self.embedder.embed, (task.questions, task.answers))
+        return [_cosines(answers[pool], question) for question, pool in zip(questions, task.candidates, strict=True)]
+
+
+@dataclass(frozen=True)
+class BestSentence:
+    """An answer is as good as its sentence that is nearest the question, as in retrieval over small chunks."""
+
+    embedder: Embedder
+
+    def score(self, task: Task) -> list[np.ndarray]:
+        sentences = [[text for _, _, text in aligned_sentences(answer)] or [""] for answer in task.answers]
+        vectors = self.embedder.embed([text for answer in sentences for text in answer])
+        answers = np.split(vectors, np.cumsum(list(map(len, sentences)))[:-1])
+        return [
+            np.array([_cosines(answers[index], question).max() for index in pool])
+            for question, pool in zip(self.embedder.embed(task.questions), task.candidates, strict=True)
+        ]
+
+
+def _cosines(vectors: np.ndarray, question: np.ndarray) -> np.ndarray:
+    """A matrix product may round equal rows differently, which would break a tie by position."""
+    return (vectors * question).sum(-1)

@@ -1,0 +1,78 @@
+"""The archives of Rücklé et al. (COALA), which Chai et al. used: tokenised answers, with pools per split."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from decontext.errors import DecontextError
+from decontext.sources.source import CHUNK_ROWS, POOL_SCHEMA, BadRows, Chunks, Columns, ReadOptions, Source, split_name
+from decontext.sources.streams import COMPRESSIONS, is_undecoded, open_text, read_lines
+from decontext.support.batches import batched
+from decontext.support.disk_map import Lookup
+
+_SCHEMA = pa.schema({"answer_id": pa.string(), "answer": pa.string()})
+_NAMES = ("vocab", "questions", "answers", "additional-answers", "train", "valid", "dev", "test")
+
+
+def ruckle_files(folder: Path) -> dict[str, Path]:
+    """The folder's files by role, or nothing if it is not such an archive."""
+    paths = ((name, folder / f"{name}.tsv{suffix}") for name in _NAMES for suffix in ("", *COMPRESSIONS))
+    files = {name: path for name, path in paths if path.is_file()}
+    return files if "vocab" in files and "answers" in files else {}
+
+
+def open_ruckle(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
+    files = ruckle_files(folder)
+    if "questions" not in files:
+        raise DecontextError(
+            f"{folder} has a vocabulary and answers but no questions.tsv.gz. Unpack the archive again."
+        )
+
+    def lines(name: str, fewest: int, most: int) -> Iterator[tuple[int, list[str]]]:
+        with open_text(files[name], options.encoding) as stream:
+            for number, line in enumerate(read_lines(stream, files[name]), 1):
+                cells = line.rstrip(" \t\r\n").split("\t")
+                if is_undecoded(line) or (line.strip() and not fewest <= len(cells) <= most):
+                    bad.add(files[name], number, f"it is not valid text in at most {most} columns", line)
+                elif line.strip():
+                    yield number, cells + [""] * (most - len(cells))
+
+    vocabulary = {key: token for _, (key, token) in lines("vocab", 1, 2)}
+
+    def texts(name: str) -> Iterator[tuple[str, str]]:
+        for number, (item, keys) in lines(name, 1, 2):
+            try:
+                text = " ".join(vocabulary[key] for key in keys.split())
+            except KeyError as error:
+                bad.add(files[name], number, f"the token key {error} is not in the vocabulary", f"{item}\t{keys}")
+            else:
+                yield item, text
+
+    questions = Lookup()
+    for question_id, question in texts("questions"):
+        questions.add(question_id, question)
+
+    def chunks() -> Chunks:
+        answers = (row for name in ("answers", "additional-answers") if name in files for row in texts(name))
+        for batch in batched(answers, CHUNK_ROWS):
+            yield "corpus", pa.table(list(zip(*batch, strict=True)), schema=_SCHEMA)
+
+    def pool_rows(name: str) -> Iterator[tuple[str, str, list[str], list[str]]]:
+        for number, cells in lines(name, 2, 4):
+            if (question := questions.get(cells[0])) is None:
+                bad.add(files[name], number, f"there is no question {cells[0]!r}", "\t".join(cells))
+            else:
+                yield cells[0], question, cells[1].split(), cells[2].split()
+
+    def pools() -> Chunks:
+        for name in (name for name in _NAMES[4:] if name in files):
+            for batch in batched(pool_rows(name), CHUNK_ROWS):
+                yield split_name(name), pa.table(list(zip(*batch, strict=True)), schema=POOL_SCHEMA)
+
+    credit = (
+        "Stack Exchange posts, which are CC BY-SA and belong to their authors, as tokenised by Rücklé et al. (2019)."
+    )
+    has_pools = sum(len(table) for _, table in pools())
+    rows = sum(len(table) for _, table in chunks())
+    return Source(_SCHEMA, Columns(), rows, chunks, pools if has_pools else None, attribution=credit)

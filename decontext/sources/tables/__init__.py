@@ -1,0 +1,1 @@
+"""Table formats, and the meaning and types of their columns."""

@@ -1,0 +1,60 @@
+"""Tables that hold a list of answers per question, unfolded to a row per answer."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from decontext.errors import DecontextError
+from decontext.sources.tables.column_types import is_list
+from decontext.sources.tables.columns import find_answer
+
+
+def is_nested(kind: pa.DataType) -> bool:
+    return is_list(kind) or bool(pa.types.is_struct(kind))
+
+
+def unfold(table: pa.Table, name: str, label: str | None) -> pa.Table:
+    """Column `name` is a list of texts, a list of objects, or an object of parallel lists.
+
+    The text becomes `answer`. An answer's other fields become columns, prefixed where the question has their name.
+    """
+    column = table[name].combine_chunks()
+    fields = _fields(column) or {"answer": column}
+    text = find_answer(list(fields), None)
+    lists = fields[text]
+    parents = pc.list_parent_indices(lists) if is_list(lists.type) else pa.array(range(len(table)), pa.int64())
+
+    def per_answer(values: pa.Array) -> pa.Array:
+        if not (is_list(lists.type) and is_list(values.type)):
+            return values.take(parents)
+        if not pc.list_value_length(values).fill_null(0).equals(pc.list_value_length(lists).fill_null(0)):
+            raise DecontextError(
+                f"The lists that describe the answers in {name!r} differ in length, so they cannot be paired."
+            )
+        return values.flatten()
+
+    others = (other for other in table.column_names if other != name)
+    columns = {
+        other: per_answer(table[other].combine_chunks()) if other == label else table[other].take(parents)
+        for other in others
+    }
+    for field, values in fields.items():
+        target = "answer" if field == text else field
+        if field == "id" or (target in columns and field != text):
+            target = f"answer_{field}"
+        if target in columns:
+            raise DecontextError(
+                f"Unfolding {name!r} would make a second column {target!r}. Rename the one that the input has."
+            )
+        columns[target] = per_answer(values)
+    return pa.table(columns)
+
+
+def _fields(column: pa.Array) -> dict[str, pa.Array]:
+    """An object's fields, or for a list of objects a list per field. Nothing for a list of texts."""
+    if pa.types.is_struct(column.type):
+        return dict(zip((field.name for field in column.type), column.flatten(), strict=True))
+    if not pa.types.is_struct(column.type.value_type):
+        return {}
+    ends = pc.cumulative_sum(pc.list_value_length(column).fill_null(0).cast(pa.int32()))
+    offsets = pa.concat_arrays([pa.array([0], pa.int32()), ends])
+    return {name: pa.ListArray.from_arrays(offsets, values) for name, values in _fields(column.flatten()).items()}

@@ -1,0 +1,1 @@
+"""Training the resolvers whose mentions come from a parser."""

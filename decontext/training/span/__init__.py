@@ -1,0 +1,1 @@
+"""Training the span models, bert-coref and e2e-coref."""
