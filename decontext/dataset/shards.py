@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from decontext.sources.source import Chunks
+from decontext.sources.source import Batches
 from decontext.support.files import atomic
 
 # Each folder becomes a config of the dataset.
@@ -40,7 +40,7 @@ def shard_glob(folder: str, split: str) -> str:
     return f"{folder}/{split}-[0-9]*.parquet"
 
 
-def cut_shards(chunks: Chunks, folder: str, size: int) -> Iterator[Shard]:
+def cut_shards(batches: Batches, folder: str, size: int) -> Iterator[Shard]:
     """Regroup rows into shards of `size`, holding less than one shard per split in memory."""
     waiting: dict[str, list[pa.Table]] = defaultdict(list)
     counts: Counter[str] = Counter()
@@ -51,7 +51,7 @@ def cut_shards(chunks: Chunks, folder: str, size: int) -> Iterator[Shard]:
         counts[split] += 1
         return Shard(f"{folder}/{split}-{number:05d}.parquet", split, number * size, table.slice(0, size))
 
-    for split, table in chunks:
+    for split, table in batches:
         waiting[split].append(table)
         while sum(map(len, waiting[split])) >= size:
             yield take(split)

@@ -25,7 +25,7 @@ from decontext.pipeline.executors.workers import Spec
 from decontext.pipeline.result_cache import Memo
 from decontext.pipeline.rows import Treatment
 from decontext.pipeline.shard import ShardWorker
-from decontext.pipeline.splits import DUMP_RATIOS, Ratios, split_chunks
+from decontext.pipeline.splits import DUMP_RATIOS, Ratios, split_batches
 from decontext.resolvers.registry import GIVEN
 from decontext.sources.open import Input, open_input
 from decontext.sources.source import ReadOptions, Source
@@ -138,7 +138,7 @@ def _describe(job: Job, opened: Input, engine: Engine) -> Manifest:
 
 def _missing_shards(job: Job, opened: Input, names: list[str], advance: Callable[[int], object]) -> Iterator[Shard]:
     """The answers' shards that are not written yet. `names` gets the name of every one, in order."""
-    for shard in cut_shards(split_chunks(opened.source, _ratios(job, opened.source)), "data", job.shard_rows):
+    for shard in cut_shards(split_batches(opened.source, _ratios(job, opened.source)), "data", job.shard_rows):
         names.append(shard.name)
         opened.check_unchanged()
         if read_note(job.out / shard.name) is None:

@@ -5,7 +5,7 @@ import math
 import re
 
 from decontext.errors import DecontextError
-from decontext.sources.source import Chunks, Source
+from decontext.sources.source import Batches, Source
 from decontext.sources.tables.scan import by_split
 
 Ratios = tuple[float, float, float]
@@ -31,11 +31,11 @@ def split_of(key: object, ratios: Ratios) -> str:
     return "train" if point < ratios[0] else "test" if point >= 1 - ratios[2] else "validation"
 
 
-def split_chunks(source: Source, ratios: Ratios | None) -> Chunks:
+def split_batches(source: Source, ratios: Ratios | None) -> Batches:
     """The source's rows under their final splits. The key is the question's id, or else its text, or the answer."""
     columns = source.columns
     keys = [name for name in (columns.question_id, columns.question, columns.answer) if name]
-    for split, table in source.chunks():
+    for split, table in source.batches():
         if ratios is None:
             yield split, table
         else:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from decontext.dataset.folder import Manifest
 from decontext.dataset.shards import SHARD_NAME
-from decontext.sources.source import CHUNK_ROWS, Columns
+from decontext.sources.source import BATCH_ROWS, Columns
 from decontext.sources.tables.columns import normalise
 from decontext.support.disk_map import Lookup
 
@@ -39,7 +39,7 @@ class Rows:
         """Each row of the `data` or `pools` shards, with its split."""
         for path, split in self._shards(kind):
             with pq.ParquetFile(path) as file:
-                for batch in file.iter_batches(CHUNK_ROWS, columns=columns):
+                for batch in file.iter_batches(BATCH_ROWS, columns=columns):
                     yield from ((split, row) for row in batch.to_pylist())
 
     def answers(self) -> Iterator[Answer]:

@@ -12,7 +12,7 @@ from decontext.dataset.shards import cut_shards, write_shard
 from decontext.errors import DecontextError
 from decontext.selection.pools import PoolOptions, check_votes, fill_pools, find_questions
 from decontext.selection.run_rows import Rows
-from decontext.sources.source import CHUNK_ROWS, POOL_SCHEMA, Source
+from decontext.sources.source import BATCH_ROWS, POOL_SCHEMA, Source
 from decontext.support.batches import batched
 from decontext.support.files import locked
 
@@ -39,7 +39,7 @@ def store_pools(path: Path, options: PoolOptions) -> None:
         chunks = (
             (split, pa.Table.from_pylist(list(map(vars, batch)), POOL_SCHEMA))
             for split, pools in questions.items()
-            for batch in batched(fill_pools(pools, digests, options.size), CHUNK_ROWS)
+            for batch in batched(fill_pools(pools, digests, options.size), BATCH_ROWS)
         )
         folder = OutputFolder(path, manifest, overwrite=False)
         folder.discard_pools()

@@ -9,11 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.source import CHUNK_ROWS, POOL_SCHEMA, BadRows, Chunks, ReadOptions, Source, split_name
+from decontext.sources.source import BATCH_ROWS, POOL_SCHEMA, BadRows, Batches, ReadOptions, Source, split_name
 from decontext.sources.streams import COMPRESSIONS, format_suffix, is_undecoded, open_text, read_lines
 from decontext.sources.tables.column_types import table_from_records
 from decontext.sources.tables.json import json_lines
-from decontext.sources.tables.scan import RawChunks, survey
+from decontext.sources.tables.scan import RawBatches, scan_tables
 from decontext.support.batches import batched
 from decontext.support.disk_map import Lookup
 
@@ -38,8 +38,8 @@ def open_beir(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
             else:
                 yield record | {"_id": str(record["_id"])}
 
-    def corpus() -> RawChunks:
-        for batch in batched(records("corpus"), CHUNK_ROWS):
+    def corpus() -> RawBatches:
+        for batch in batched(records("corpus"), BATCH_ROWS):
             table = table_from_records(batch)
             yield (
                 "corpus",
@@ -64,15 +64,15 @@ def open_beir(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
                 "candidate_ids": [],
             }
 
-    def pools() -> Chunks:
+    def pools() -> Batches:
         for path in (path for name, path in files.items() if name.startswith("qrels/")):
-            for batch in batched(pool_rows(path), CHUNK_ROWS):
+            for batch in batched(pool_rows(path), BATCH_ROWS):
                 yield split_name(path.name.split(".")[0]), pa.Table.from_pylist(batch, POOL_SCHEMA)
 
     if options.answer_column not in (None, "text", "answer"):
         raise DecontextError("A BEIR corpus keeps its answers in `text`. Leave out --answer-column.")
     has_pools = sum(len(table) for _, table in pools())
-    source = survey(corpus, replace(options, answer_column="answer"), bad)
+    source = scan_tables(corpus, replace(options, answer_column="answer"), bad)
     return replace(source, columns=replace(source.columns, question=None), pools=pools if has_pools else None)
 
 

@@ -6,7 +6,16 @@ from pathlib import Path
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.source import CHUNK_ROWS, POOL_SCHEMA, BadRows, Chunks, Columns, ReadOptions, Source, split_name
+from decontext.sources.source import (
+    BATCH_ROWS,
+    POOL_SCHEMA,
+    BadRows,
+    Batches,
+    Columns,
+    ReadOptions,
+    Source,
+    split_name,
+)
 from decontext.sources.streams import COMPRESSIONS, is_undecoded, open_text, read_lines
 from decontext.support.batches import batched
 from decontext.support.disk_map import Lookup
@@ -15,15 +24,15 @@ _SCHEMA = pa.schema({"answer_id": pa.string(), "answer": pa.string()})
 _NAMES = ("vocab", "questions", "answers", "additional-answers", "train", "valid", "dev", "test")
 
 
-def ruckle_files(folder: Path) -> dict[str, Path]:
+def coala_files(folder: Path) -> dict[str, Path]:
     """The folder's files by role, or nothing if it is not such an archive."""
     paths = ((name, folder / f"{name}.tsv{suffix}") for name in _NAMES for suffix in ("", *COMPRESSIONS))
     files = {name: path for name, path in paths if path.is_file()}
     return files if "vocab" in files and "answers" in files else {}
 
 
-def open_ruckle(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
-    files = ruckle_files(folder)
+def open_coala(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
+    files = coala_files(folder)
     if "questions" not in files:
         raise DecontextError(
             f"{folder} has a vocabulary and answers but no questions.tsv.gz. Unpack the archive again."
@@ -53,9 +62,9 @@ def open_ruckle(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
     for question_id, question in texts("questions"):
         questions.add(question_id, question)
 
-    def chunks() -> Chunks:
+    def batches() -> Batches:
         answers = (row for name in ("answers", "additional-answers") if name in files for row in texts(name))
-        for batch in batched(answers, CHUNK_ROWS):
+        for batch in batched(answers, BATCH_ROWS):
             yield "corpus", pa.table(list(zip(*batch, strict=True)), schema=_SCHEMA)
 
     def pool_rows(name: str) -> Iterator[tuple[str, str, list[str], list[str]]]:
@@ -65,14 +74,14 @@ def open_ruckle(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
             else:
                 yield cells[0], question, cells[1].split(), cells[2].split()
 
-    def pools() -> Chunks:
+    def pools() -> Batches:
         for name in (name for name in _NAMES[4:] if name in files):
-            for batch in batched(pool_rows(name), CHUNK_ROWS):
+            for batch in batched(pool_rows(name), BATCH_ROWS):
                 yield split_name(name), pa.table(list(zip(*batch, strict=True)), schema=POOL_SCHEMA)
 
     credit = (
         "Stack Exchange posts, which are CC BY-SA and belong to their authors, as tokenised by Rücklé et al. (2019)."
     )
     has_pools = sum(len(table) for _, table in pools())
-    rows = sum(len(table) for _, table in chunks())
-    return Source(_SCHEMA, Columns(), rows, chunks, pools if has_pools else None, attribution=credit)
+    rows = sum(len(table) for _, table in batches())
+    return Source(_SCHEMA, Columns(), rows, batches, pools if has_pools else None, attribution=credit)

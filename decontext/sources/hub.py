@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from decontext.errors import DecontextError
-from decontext.sources.source import CHUNK_ROWS, BadRows, ReadOptions, Source, split_name
-from decontext.sources.tables.scan import RawChunks, survey
+from decontext.sources.source import BATCH_ROWS, BadRows, ReadOptions, Source, split_name
+from decontext.sources.tables.scan import RawBatches, scan_tables
 
 DATASET_ID = re.compile(
     r"(?:hf://datasets/)?(?P<repo>\w[\w.-]*/\w[\w.-]*)(?::(?P<config>[\w.-]+))?(?:@(?P<revision>[\w./-]+))?"
@@ -28,13 +28,13 @@ def open_hub(name: re.Match[str], options: ReadOptions) -> tuple[Source, str]:
         reason = " ".join(str(error).split())[:400]
         raise DecontextError(f"{repo} is no file or folder, and cannot be loaded from the Hub: {reason}") from error
 
-    def chunks() -> RawChunks:
+    def batches() -> RawBatches:
         for split, dataset in splits.items():
-            for table in dataset.with_format("arrow").iter(CHUNK_ROWS):
+            for table in dataset.with_format("arrow").iter(BATCH_ROWS):
                 yield split_name(str(split)), table
 
     stated = (info.card_data and info.card_data.get("license")) or []
     licences = (stated,) if isinstance(stated, str) else tuple(stated)
     credit = f"The text is from the Hub dataset {repo}, at commit {info.sha}. Its card credits the authors."
-    source = replace(survey(chunks, options, BadRows()), licences=licences, attribution=credit)
+    source = replace(scan_tables(batches, options, BadRows()), licences=licences, attribution=credit)
     return source, f"{repo}:{config or ''}@{info.sha}"

@@ -16,7 +16,7 @@ from pathlib import Path
 from decontext.errors import DecontextError
 from decontext.sources.archives import FOLDER_ARCHIVES, unpack
 from decontext.sources.beir import beir_files, open_beir
-from decontext.sources.coala import open_ruckle, ruckle_files
+from decontext.sources.coala import coala_files, open_coala
 from decontext.sources.folders import data_files, walk, with_splits
 from decontext.sources.hub import DATASET_ID, open_hub
 from decontext.sources.source import BadRows, ReadOptions, Source
@@ -149,7 +149,7 @@ def _locate_files(paths: list[Path], root: Path) -> tuple[Opener, list[Path], Pa
 
 
 def _locate_folder(folder: Path, site: str | None) -> tuple[Opener, list[Path], Path]:
-    for find, opener in ((beir_files, open_beir), (ruckle_files, open_ruckle)):
+    for find, opener in ((beir_files, open_beir), (coala_files, open_coala)):
         if found := find(folder):
             return partial(opener, folder), list(found.values()), folder
     below = sorted(walk(folder))
@@ -159,7 +159,7 @@ def _locate_folder(folder: Path, site: str | None) -> tuple[Opener, list[Path], 
     archives = sorted(
         {path.parent for path in below if path.name.startswith(("vocab.", "corpus.")) and path.parent != folder}
     )
-    sites = unpacked[:1] or [*dumps, *(path for path in archives if ruckle_files(path) or beir_files(path))]
+    sites = unpacked[:1] or [*dumps, *(path for path in archives if coala_files(path) or beir_files(path))]
     chosen = [path for path in sites if len(sites) == 1 or (site and _is_of_site(path.relative_to(folder), site))]
     if len(chosen) == 1:
         return _locate_folder(chosen[0], site) if chosen[0].is_dir() else _locate_files(chosen, chosen[0])

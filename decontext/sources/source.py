@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from decontext.errors import DecontextError
 
-Chunks = Iterator[tuple[str, pa.Table]]  # a split's name and some of its rows
+Batches = Iterator[tuple[str, pa.Table]]  # a split's name and some of its rows
 
-CHUNK_ROWS = 500
+BATCH_ROWS = 500
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
@@ -59,8 +59,8 @@ class Source:
     schema: pa.Schema
     columns: Columns
     rows: int
-    chunks: Callable[[], Chunks]  # reads it again from the start
-    pools: Callable[[], Chunks] | None = None
+    batches: Callable[[], Batches]  # reads it again from the start
+    pools: Callable[[], Batches] | None = None
     is_dump: bool = False  # its answers are HTML, and it is split by question
     licences: tuple[str, ...] = ()  # as Hub identifiers
     attribution: str = ""

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.source import CHUNK_ROWS, BadRows, Chunks, Columns, ReadOptions, Source
+from decontext.sources.source import BATCH_ROWS, BadRows, Batches, Columns, ReadOptions, Source
 from decontext.sources.xml_rows import read_rows
 from decontext.support.batches import batched
 from decontext.support.disk_map import Lookup
@@ -63,9 +63,9 @@ def open_dump(path: Path, options: ReadOptions, bad: BadRows) -> Source:
             "license": _licence(post),
         }
 
-    def chunks() -> Chunks:
+    def batches() -> Batches:
         for posts in batched(
-            (post for post in _posts(path, options, bad) if post["PostTypeId"] == _ANSWER), CHUNK_ROWS
+            (post for post in _posts(path, options, bad) if post["PostTypeId"] == _ANSWER), BATCH_ROWS
         ):
             yield "train", pa.Table.from_pylist([record(post) for post in posts], SCHEMA)
 
@@ -76,7 +76,7 @@ def open_dump(path: Path, options: ReadOptions, bad: BadRows) -> Source:
         f"The answers are from {site} and belong to their authors. Each row's url leads to the post and its author."
     )
     columns = Columns(question="question", label="label", question_id="question_id")
-    return Source(SCHEMA, columns, answers, chunks, is_dump=True, licences=tuple(known), attribution=credit)
+    return Source(SCHEMA, columns, answers, batches, is_dump=True, licences=tuple(known), attribution=credit)
 
 
 def _posts(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[dict[str, str]]:

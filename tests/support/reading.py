@@ -9,16 +9,16 @@ from decontext.sources.open import open_input
 from decontext.sources.source import ReadOptions
 
 
-def by_split(chunks):
+def by_split(batches):
     splits = {}
-    for split, table in chunks:
+    for split, table in batches:
         splits.setdefault(split, []).extend(table.to_pylist())
     return splits
 
 
 def read_splits(path, **options):
     with open_input(str(path), ReadOptions(**options)) as opened:
-        splits = by_split(opened.source.chunks())
+        splits = by_split(opened.source.batches())
         assert opened.source.rows == sum(map(len, splits.values()))
         return splits
 

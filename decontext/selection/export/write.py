@@ -14,7 +14,7 @@ from decontext.dataset.shards import cut_shards, write_shard
 from decontext.errors import DecontextError
 from decontext.selection.export.beir import write_beir
 from decontext.selection.export.layouts import LAYOUTS, Feed
-from decontext.sources.source import CHUNK_ROWS, Chunks
+from decontext.sources.source import BATCH_ROWS, Batches
 from decontext.support.batches import batched
 from decontext.support.files import locked
 
@@ -50,9 +50,9 @@ def export(feed: Feed, layouts: Sequence[str], out: Path) -> Manifest:
 def _write(feed: Feed, name: str, folder: OutputFolder) -> int:
     records, schema = LAYOUTS[name]
 
-    def chunks() -> Chunks:
+    def chunks() -> Batches:
         for split, group in groupby(records(feed), itemgetter(0)):
-            for batch in batched(map(itemgetter(1), group), CHUNK_ROWS):
+            for batch in batched(map(itemgetter(1), group), BATCH_ROWS):
                 yield split, pa.table(list(zip(*batch, strict=True)), schema=schema)
 
     count = 0

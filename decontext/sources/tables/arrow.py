@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from decontext.errors import DecontextError
-from decontext.sources.source import CHUNK_ROWS, BadRows, ReadOptions
+from decontext.sources.source import BATCH_ROWS, BadRows, ReadOptions
 from decontext.sources.streams import COMPRESSIONS, open_bytes
 
 
@@ -19,7 +19,7 @@ def read_parquet(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[pa.
     with _seekable(path, "Parquet") as stream:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         yield file.schema_arrow.empty_table()
-        for batch in file.iter_batches(CHUNK_ROWS, use_threads=False):
+        for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
             batch.validate(full=True)
             yield pa.Table.from_batches([batch])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.source import CHUNK_ROWS, BadRows, ReadOptions
+from decontext.sources.source import BATCH_ROWS, BadRows, ReadOptions
 from decontext.sources.streams import is_undecoded
 from decontext.sources.tables.columns import header_name, names_an_answer
 from decontext.support.batches import batched
@@ -47,7 +47,7 @@ def grid_tables(
     body = (
         cells for line, cells in chain(top[index + 1 :], rows) if _is_record(cells, line, names, path, bad, ragged)
     )
-    for batch in batched(body, CHUNK_ROWS):
+    for batch in batched(body, BATCH_ROWS):
         columns = {}
         for position in range(max(len(names), *map(len, batch))):
             values = [cells[position] if position < len(cells) else "" for cells in batch]

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.source import CHUNK_ROWS, SPLITS, BadRows, ReadOptions
+from decontext.sources.source import BATCH_ROWS, SPLITS, BadRows, ReadOptions
 from decontext.sources.streams import format_suffix, is_undecoded, open_text, read_lines
 from decontext.sources.tables.column_types import table_from_records
 from decontext.sources.tables.columns import names_an_answer
@@ -28,7 +28,7 @@ def read_json(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[pa.Tab
         if by_line or _starts_with_a_line(path, options)
         else _document(path, options, bad)
     )
-    return map(table_from_records, batched((record for _, record in records), CHUNK_ROWS))
+    return map(table_from_records, batched((record for _, record in records), BATCH_ROWS))
 
 
 def json_lines(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[tuple[int, Record]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.source import SPLITS, BadRows, Chunks, ReadOptions, Source, split_name
+from decontext.sources.source import SPLITS, BadRows, Batches, ReadOptions, Source, split_name
 from decontext.sources.streams import format_suffix, open_bytes, open_text
 from decontext.sources.tables.arrow import read_arrow, read_parquet
 from decontext.sources.tables.column_types import conform, fits, is_text, widen_fields
@@ -18,7 +18,7 @@ from decontext.sources.tables.unfold import is_nested, unfold
 from decontext.sources.tables.xlsx import read_workbook
 
 Reader = Callable[[Path, ReadOptions, BadRows], Iterator[pa.Table]]
-RawChunks = Iterator[tuple[str | None, pa.Table]]  # None: the file's name tells no split
+RawBatches = Iterator[tuple[str | None, pa.Table]]  # None: the file's name tells no split
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), read_delimited),
@@ -35,7 +35,7 @@ _log = logging.getLogger(__name__)
 def open_files(files: Sequence[tuple[str | None, Path]], options: ReadOptions, bad: BadRows) -> Source:
     """Each file comes with its split, if its name tells one."""
     readers = [(split, path, _reader(path, options)) for split, path in files]
-    return survey(
+    return scan_tables(
         lambda: ((split, table) for split, path, read in readers for table in read(path, options, bad)), options, bad
     )
 
@@ -53,7 +53,7 @@ def _reader(path: Path, options: ReadOptions) -> Reader:
     raise DecontextError(f"{path} is in no format that decontext reads. Save it as CSV, JSON Lines, xlsx or Parquet.")
 
 
-def survey(raw: Callable[[], RawChunks], options: ReadOptions, bad: BadRows) -> Source:
+def scan_tables(raw: Callable[[], RawBatches], options: ReadOptions, bad: BadRows) -> Source:
     """This is the last pass that meets new bad rows."""
     schema, rows, split_values = pa.schema([]), 0, set[str]()
     layouts: set[tuple[tuple[str, pa.DataType], ...]] = set()
@@ -84,7 +84,7 @@ def survey(raw: Callable[[], RawChunks], options: ReadOptions, bad: BadRows) -> 
     def shaped(table: pa.Table) -> pa.Table:
         return unfold(conform(table, schema), answer, label) if nested else conform(table, schema)
 
-    def chunks() -> Chunks:
+    def batches() -> Batches:
         for split, table in raw():
             if not len(answers := shaped(table)):
                 continue
@@ -100,13 +100,13 @@ def survey(raw: Callable[[], RawChunks], options: ReadOptions, bad: BadRows) -> 
             f"The column {answer!r} holds {kind}, not text. Name another with --answer-column: {schema.names}."
         )
     if nested:
-        questions, rows = rows, sum(len(table) for _, table in chunks())
+        questions, rows = rows, sum(len(table) for _, table in batches())
         _log.info("Unfolding %r: %d questions hold %d answers.", answer, questions, rows)
-    return Source(final, columns, rows, chunks)
+    return Source(final, columns, rows, batches)
 
 
 def _holding_every_value(
-    schema: pa.Schema, met: set[tuple[str, pa.DataType]], raw: Callable[[], RawChunks]
+    schema: pa.Schema, met: set[tuple[str, pa.DataType]], raw: Callable[[], RawBatches]
 ) -> pa.Schema:
     """Where a column was widened, a further pass checks its values. If one does not fit, the column is text."""
     types = {field.name: field.type for field in schema}
@@ -118,7 +118,7 @@ def _holding_every_value(
     return pa.schema(types)
 
 
-def by_split(table: pa.Table, splits: Sequence[str]) -> Chunks:
+def by_split(table: pa.Table, splits: Sequence[str]) -> Batches:
     """Deal a table's rows out to the split named for each."""
     for split in dict.fromkeys(splits):
         yield split, table.take([index for index, name in enumerate(splits) if name == split])
