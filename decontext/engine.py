@@ -11,8 +11,8 @@ from decontext.markup.view import Markup, View
 from decontext.resolution import Chain, Mention, Resolution, Tagger
 from decontext.resolvers.given import parse_clusters
 from decontext.resolvers.registry import Loaded, Request, check_request, load_resolver, load_tagger
-from decontext.rewriting.edits import Edit, EditKind, apply_edits
-from decontext.rewriting.kinds import Mode
+from decontext.rewriting.edits import Edit, apply_edits
+from decontext.rewriting.kinds import Mode, same_for_all
 from decontext.rewriting.plan import MAX_WORDS, Rules, plan_edits
 
 
@@ -89,8 +89,10 @@ class Engine:
         self.settings, self.device = settings, device
         self.loaded = loaded or load_resolver(settings.request(device))
         fixed = settings.min_confidence
-        thresholds = self.loaded.min_confidence if fixed is None else dict.fromkeys(get_args(EditKind), fixed)
-        self.rules = Rules(settings.mode, settings.verbatim, thresholds, settings.max_words)
+        thresholds = self.loaded.min_confidence if fixed is None else same_for_all(fixed)
+        self.rules = Rules(
+            mode=settings.mode, verbatim=settings.verbatim, min_confidence=thresholds, max_words=settings.max_words
+        )
 
     @cached_property
     def tagger(self) -> Tagger:

@@ -6,4 +6,5 @@ FIRST_AND_SECOND_PERSON = frozenset(
 )
 REFLEXIVES = frozenset("himself herself itself themselves themself oneself".split())
 DEMONSTRATIVES = frozenset("this that these those".split())
+REPLACEABLE = THIRD_PERSON | DEMONSTRATIVES  # the pronouns that an edit may replace
 PRONOUNS = THIRD_PERSON | FIRST_AND_SECOND_PERSON | REFLEXIVES | DEMONSTRATIVES

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from decontext.engine import Reading
 from decontext.resolution import Mention
+from decontext.rewriting.kinds import same_for_all
 from decontext.rewriting.plan import Rules
 
 
@@ -26,7 +27,11 @@ def explain(reading: Reading, rules: Rules) -> str:
     if not chains:
         lines.append("No chains")
     made = {edit.start for edit in result.edits}
-    doubtful = [edit for edit in reading.rewrite(replace(rules, min_confidence={})).edits if edit.start not in made]
+    doubtful = [
+        edit
+        for edit in reading.rewrite(replace(rules, min_confidence=same_for_all(0))).edits
+        if edit.start not in made
+    ]
     for heading, edits in (("Edits", result.edits), ("Too doubtful to make", doubtful)):
         lines += [heading] * bool(edits)
         lines += [

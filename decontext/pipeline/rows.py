@@ -1,20 +1,17 @@
 """A group of texts to their results, as plain data. One text's failure costs no other its result."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from decontext.engine import Engine, Reading
 from decontext.errors import DecontextError
-from decontext.lexicon import DEMONSTRATIVES, THIRD_PERSON
 from decontext.markup.parse import parse
 from decontext.markup.view import Markup, View
+from decontext.rewriting.kinds import may_apply
 from decontext.rewriting.plan import Rules
 
 Row = tuple[str, Any]  # a text, and its clusters for the resolver `given`
-
-_REPLACEABLE = re.compile(rf"\b(?:{'|'.join(THIRD_PERSON | DEMONSTRATIVES)})(?:\b|(?=n['’]t))", re.IGNORECASE)
 
 
 @dataclass
@@ -72,7 +69,7 @@ class Treatment:
             outcome.mentions, outcome.pronouns = reading.resolved_mentions()
 
     def _may_change(self, view: View) -> bool:
-        return self.keep_chains or self.rules.mode != "pronoun" or bool(_REPLACEABLE.search(view.prose()))
+        return self.keep_chains or may_apply(view.prose(), self.rules.mode)
 
     def _rewrite_batch(self, engine: Engine, pending: Sequence[Pending]) -> None:
         """A batch that fails is halved until the texts at fault stand alone."""

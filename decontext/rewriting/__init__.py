@@ -1,1 +1,1 @@
-"""Chains to edits: the representative-mention selector, the grammar, and applying the result."""
+"""Turns chains into edits: it chooses an antecedent, fits it to the sentence, and applies the result."""

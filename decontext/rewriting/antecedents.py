@@ -1,4 +1,4 @@
-"""The representative mention (Lee et al. 2013, as used by Chai et al. 2022, section 3.3)."""
+"""Chooses what replaces a mention: its chain's representative (Lee et al. 2013, as used by Chai et al. 2022)."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,10 +7,11 @@ from itertools import islice
 
 from decontext.resolution import Chain
 from decontext.rewriting.analysis.passage import Passage
-from decontext.rewriting.analysis.phrase import Kind, Phrase, read_phrase
+from decontext.rewriting.analysis.phrase import MentionType, TaggedPhrase, read_phrase
 from decontext.rewriting.analysis.triggers import read_trigger
+from decontext.rewriting.kinds import EditKind
 
-_CANDIDATES = 8  # which keeps a long chain's cost linear
+_CANDIDATES = 8  # Only the best few are kept, so that a long chain costs linear time.
 
 
 @dataclass(frozen=True)
@@ -18,15 +19,19 @@ class Choice:
     """A mention and the earlier one that would replace it."""
 
     passage: Passage
-    mention: Phrase
-    antecedent: Phrase
+    mention: TaggedPhrase
+    antecedent: TaggedPhrase
     confidence: float
     is_event: bool
 
+    @property
+    def kind(self) -> EditKind:
+        if self.is_event:
+            return "event"
+        return "pronoun" if self.mention.type == MentionType.PRONOUN else "noun_phrase"
 
-def select(
-    passage: Passage, chain: Chain, is_sure: Callable[[Choice], bool] = lambda choice: True
-) -> Iterator[Choice]:
+
+def choose_antecedents(passage: Passage, chain: Chain, is_sure: Callable[[Choice], bool]) -> Iterator[Choice]:
     """Pair each mention with the best one before it, where that outranks it and is no pronoun.
 
     A name beats a common noun beats a pronoun; then more words win; then the earliest. A candidate beyond a weak
@@ -35,11 +40,11 @@ def select(
     read = read_trigger if chain.kind == "event" else read_phrase
     phrases = [(read(passage, mention.start, mention.end), index) for index, mention in enumerate(chain.mentions)]
     ordered = sorted(
-        ((p, index) for p, index in phrases if p and p.kind != Kind.VERB),
+        ((p, index) for p, index in phrases if p and p.type != MentionType.VERB),
         key=lambda pair: (pair[0].first, -pair[0].end),
     )
     confidences = cache(partial(_path_confidences, chain))
-    candidates: list[tuple[Phrase, int]] = []  # the best first
+    candidates: list[tuple[TaggedPhrase, int]] = []  # the best first
     for phrase, index in ordered:
         choices = (
             Choice(passage, phrase, other, confidences(place)[index], chain.kind == "event")
@@ -47,7 +52,9 @@ def select(
             if other.rank > phrase.rank
         )
         yield from islice(filter(is_sure, choices), 1)
-        if phrase.kind > Kind.PRONOUN and (len(candidates) < _CANDIDATES or phrase.rank > candidates[-1][0].rank):
+        if phrase.type > MentionType.PRONOUN and (
+            len(candidates) < _CANDIDATES or phrase.rank > candidates[-1][0].rank
+        ):
             candidates = sorted([*candidates, (phrase, index)], key=lambda pair: pair[0].rank, reverse=True)
             del candidates[_CANDIDATES:]
 

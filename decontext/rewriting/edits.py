@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
-EditKind = Literal["pronoun", "noun_phrase", "event"]
+from decontext.rewriting.kinds import EditKind
 
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """Replace `start` to `end` of the original with `text`. The antecedent's span is the mention as it was found."""
+    """A replacement of `start` to `end` of the original by `text`. The antecedent's span is as it was found."""
 
     start: int
     end: int
@@ -30,4 +29,5 @@ def splice(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """Return the text with the edits made."""
     return splice(text, ((edit.start, edit.end, edit.text) for edit in edits))

@@ -1,32 +1,48 @@
-"""Which mentions a mode may replace at all. These rules hold with `--verbatim` too."""
+"""The kinds of edit, in one table: which modes make them, and how sure each must be."""
 
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal
 
-from decontext.lexicon import DEMONSTRATIVES, THIRD_PERSON
-from decontext.rewriting.analysis.phrase import Kind
-from decontext.rewriting.antecedents import Choice
+from decontext.lexicon import REPLACEABLE
 
 Mode = Literal["pronoun", "coreference"]
+EditKind = Literal["pronoun", "noun_phrase", "event"]
+
+_PRONOUN = re.compile(rf"\b(?:{'|'.join(sorted(REPLACEABLE))})(?:\b|(?=n['’]t))", re.IGNORECASE)
 
 
-def in_scope(choice: Choice, mode: Mode) -> bool:
-    if touches_protected_text(choice) or is_inside_its_antecedent(choice) or cuts_a_word(choice):
-        return False
-    if choice.mention.kind != Kind.PRONOUN:
-        return mode == "coreference"
-    return len(choice.mention.words) == 1 and choice.mention.words[0].form in THIRD_PERSON | DEMONSTRATIVES
+@dataclass(frozen=True, kw_only=True)
+class KindSpec:
+    """A row of the table of kinds."""
+
+    pronouns_in: tuple[Mode, ...] = ()  # the modes in which this kind replaces pronouns
+    noun_phrases_in: tuple[Mode, ...] = ()
+    default_confidence: float  # the threshold for a model that states none
+    # Training picks the lowest threshold, from `lowest_confidence` up, at which dev precision reaches the target.
+    target_precision: float | None = None
+    lowest_confidence: float = 0.75
 
 
-def touches_protected_text(choice: Choice) -> bool:
-    pastes_block = any(word.protected and word.protected.kind == "block" for word in choice.antecedent.words)
-    return pastes_block or any(word.protected for word in choice.mention.words)
+# The targets are two standard errors of the bundled dev set above the 90 and the 80 which should hold on new text.
+# A noun phrase already says something, so replacing it is worth less risk. No dev set labels enough events to go by.
+KINDS: Mapping[EditKind, KindSpec] = {
+    "pronoun": KindSpec(
+        pronouns_in=("pronoun", "coreference"), default_confidence=0.5, target_precision=92, lowest_confidence=0.5
+    ),
+    "noun_phrase": KindSpec(noun_phrases_in=("coreference",), default_confidence=0.75, target_precision=85),
+    "event": KindSpec(
+        pronouns_in=("pronoun", "coreference"), noun_phrases_in=("coreference",), default_confidence=0.75
+    ),
+}
 
 
-def is_inside_its_antecedent(choice: Choice) -> bool:
-    return choice.mention.first < choice.antecedent.end
+def may_apply(text: str, mode: Mode) -> bool:
+    """Whether the mode could edit the text at all. It is cheap, and spares a resolver the texts where it cannot."""
+    return any(mode in spec.noun_phrases_in for spec in KINDS.values()) or bool(_PRONOUN.search(text))
 
 
-def cuts_a_word(choice: Choice) -> bool:
-    """The span starts or ends inside a word, so the labels and our words disagree on what the mention is."""
-    start, end = choice.mention.span
-    return start > choice.mention.words[0].start or end < choice.mention.words[-1].end
+def same_for_all(confidence: float) -> dict[str, float]:
+    """Return one minimum confidence for every kind of edit. With 0, every link is applied."""
+    return dict.fromkeys(KINDS, confidence)

@@ -1,4 +1,4 @@
-"""From a resolution to the edits of one text."""
+"""Plans the edits of one text from its resolution."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,42 +7,52 @@ from decontext.markup.parse import visible_text
 from decontext.markup.view import View
 from decontext.resolution import Resolution
 from decontext.rewriting.analysis.passage import Passage
-from decontext.rewriting.analysis.phrase import Kind
-from decontext.rewriting.antecedents import Choice, select
-from decontext.rewriting.edits import Edit, EditKind, splice
+from decontext.rewriting.antecedents import Choice, choose_antecedents
+from decontext.rewriting.edits import Edit, splice
 from decontext.rewriting.fitting.paste import Paste, paste_fitted, paste_verbatim
+from decontext.rewriting.guards.always import ALWAYS, is_in_mode
 from decontext.rewriting.guards.repetition import repeats_too_often
-from decontext.rewriting.kinds import Mode, in_scope
+from decontext.rewriting.kinds import KINDS, EditKind, Mode
 
 MAX_WORDS = 12
 _MAX_CHECKS = 64  # re-parses of one text, which keeps the cost linear however many pastes disturb its markup
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rules:
+    """The options that decide which edits are made from a resolution."""
+
     mode: Mode = "pronoun"
     verbatim: bool = False
-    min_confidence: Mapping[str, float] = field(default_factory=dict)  # by kind of edit; 0 where it is missing
+    min_confidence: Mapping[str, float] = field(default_factory=dict)  # by kind of edit
     max_words: int = MAX_WORDS
+
+    def threshold(self, kind: EditKind) -> float:
+        """The minimum confidence for a kind of edit: the one that was given, or else the kind's default."""
+        return self.min_confidence.get(kind, KINDS[kind].default_confidence)
 
 
 def plan_edits(view: View, resolution: Resolution, rules: Rules) -> tuple[Edit, ...]:
-    """The resolution's offsets are into the visible text, and the edits' into the source."""
+    """Return the edits in order. The resolution's offsets are into the visible text, the edits' into the source."""
     passage = Passage(view, resolution.tokens or ())
 
     def is_sure(choice: Choice) -> bool:
-        return _confidence(choice) >= rules.min_confidence.get(_kind(choice), 0)
+        return round(choice.confidence, 3) >= rules.threshold(choice.kind)
 
     linked = (chain for chain in resolution.chains if len(chain.mentions) > 1)
     choices = [
-        choice for chain in linked for choice in select(passage, chain, is_sure) if in_scope(choice, rules.mode)
+        choice
+        for chain in linked
+        for choice in choose_antecedents(passage, chain, is_sure)
+        if is_in_mode(choice, rules.mode) and not any(rule(choice) for rule in ALWAYS)
     ]
-    # An outer mention sorts before those inside it, so it wins. One in two chains follows the surer.
+    # An outer mention sorts before those inside it, so it wins. A mention in two chains follows the surer one.
     choices.sort(key=lambda choice: (choice.mention.first, -choice.mention.end, -choice.confidence))
     return tuple(_edit(view, paste) for paste in _keeping_markup(view, list(_pastes(view, choices, rules))))
 
 
 def _pastes(view: View, choices: Sequence[Choice], rules: Rules) -> Iterator[Paste]:
+    """Yield the pastes that are made, in order and without overlaps."""
     resolved: dict[int, Paste] = {}
     made: list[Paste] = []
     for choice in choices:
@@ -81,18 +91,6 @@ def _keeping_markup(view: View, pastes: list[Paste]) -> list[Paste]:
 
 
 def _edit(view: View, paste: Paste) -> Edit:
-    choice = paste.choice
+    choice, confidence = paste.choice, round(paste.choice.confidence, 3)
     start, end = view.to_source(paste.start, paste.end)
-    return Edit(
-        start, end, paste.spelled()[1], _kind(choice), *view.to_source(*choice.antecedent.span), _confidence(choice)
-    )
-
-
-def _kind(choice: Choice) -> EditKind:
-    if choice.is_event:
-        return "event"
-    return "pronoun" if choice.mention.kind == Kind.PRONOUN else "noun_phrase"
-
-
-def _confidence(choice: Choice) -> float:
-    return round(choice.confidence, 3)
+    return Edit(start, end, paste.spelled()[1], choice.kind, *view.to_source(*choice.antecedent.span), confidence)

@@ -7,6 +7,7 @@ from decontext.corpora.document import Document
 from decontext.engine import Engine, Reading
 from decontext.errors import DecontextError
 from decontext.markup.parse import parse
+from decontext.rewriting.kinds import KINDS, same_for_all
 from decontext.rewriting.plan import Rules
 from decontext.scoring.coreference import coreference_figures
 from decontext.scoring.edits import Verdict, calibration_error, count_resolvable, judge, tally
@@ -14,12 +15,8 @@ from decontext.scoring.events import event_figures
 from decontext.scoring.queries import query_figures
 
 _BATCH = 32
-# A default is the lowest confidence at which dev precision reaches this.
-# That is two standard errors of the bundled dev set above the 90 and the 80 which should hold on new text.
-TARGET_PRECISION = {"pronoun": 92.0, "noun_phrase": 85.0}
+_EVERY_LINK = Rules(min_confidence=same_for_all(0))
 _THRESHOLDS = [*(step / 100 for step in range(100)), 0.995, 0.998, 0.999]
-# A noun phrase already says something, so replacing it is worth less risk. Dev sets also hold too few to go by.
-_LOWEST = {"pronoun": 0.5, "noun_phrase": 0.75}
 _FEWEST_KEPT = 0.2  # of the right edits: a resolver that never edits is precise, but of no use
 
 
@@ -44,7 +41,10 @@ class Evaluation:
             return _rounded(query_figures(resolved)) | {"documents": len(self.documents)}
         resolvable = sum(map(count_resolvable, self.documents))
         default = self.pronoun_verdicts(rules)
-        papers, ours = tally(self.pronoun_verdicts(Rules(verbatim=True)), resolvable), tally(default, resolvable)
+        papers, ours = (
+            tally(self.pronoun_verdicts(replace(_EVERY_LINK, verbatim=True)), resolvable),
+            tally(default, resolvable),
+        )
         others = tally(
             [verdict for verdict in self.verdicts(replace(rules, mode="coreference")) if not verdict.is_pronoun]
         )
@@ -55,7 +55,7 @@ class Evaluation:
             "default_precision": ours.precision,
             "default_recall": ours.recall,
             "default_calibration_error": calibration_error(default),
-            "calibration_error": calibration_error(self.pronoun_verdicts(Rules())),
+            "calibration_error": calibration_error(self.pronoun_verdicts(_EVERY_LINK)),
             "noun_phrase_precision": others.precision,
             **coreference_figures(resolved),
             **event_figures(resolved),
@@ -70,14 +70,15 @@ class Evaluation:
         return _rounded(figures) | counts
 
     def choose_min_confidence(self) -> Mapping[str, float]:
-        verdicts = self.verdicts(Rules(mode="coreference"))
+        verdicts = self.verdicts(replace(_EVERY_LINK, mode="coreference"))
         return {
             kind: choose_threshold(
                 [v for v in verdicts if v.edit.kind == kind and v.is_pronoun == (kind == "pronoun")],
-                target,
-                _LOWEST[kind],
+                spec.target_precision,
+                spec.lowest_confidence,
             )
-            for kind, target in TARGET_PRECISION.items()
+            for kind, spec in KINDS.items()
+            if spec.target_precision is not None
         }
 
     def _tag_accuracy(self) -> float | None:

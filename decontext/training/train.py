@@ -21,6 +21,7 @@ from decontext.networks.runtime.device import choose_device
 from decontext.resolution import Resolver
 from decontext.resolvers.loading import StoredResolver
 from decontext.resolvers.registry import Loaded
+from decontext.rewriting.kinds import same_for_all
 from decontext.rewriting.plan import Rules
 from decontext.scoring.evaluation import Evaluation, evaluate
 from decontext.support.files import locked, sha256, write_text
@@ -145,6 +146,6 @@ def _run(trainer: Trainer[Any], resolver: Resolver, dev: Sequence[Document]) -> 
             bar.set_postfix(loss=f"{average:.3f}", refresh=False)
             bar.update()
             if dev and trainer.step % trainer.settings.dev_steps == 0 and trainer.step < total:
-                scores = evaluate_resolver(resolver, dev).scores(Rules())
+                scores = evaluate_resolver(resolver, dev).scores(Rules(min_confidence=same_for_all(0)))
                 watched = "edit_f1" if scores.get("avg_f") is None else "avg_f"
                 _log.info("Step %d: dev %s %s", trainer.step, watched, scores.get(watched))

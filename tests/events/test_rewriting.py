@@ -15,7 +15,9 @@ def rewrite(small):
         text, clusters = unmark(marked)
         events = (Chain(tuple(Mention(*span, confidence=0.8) for span in spans), "event") for spans in clusters)
         (tokens,) = small._engine.loaded.resolver.tag([text])
-        return Reading(parse(text, "text"), Resolution((*entities, *events), tokens), ()).rewrite(Rules(mode, **rules))
+        return Reading(parse(text, "text"), Resolution((*entities, *events), tokens), ()).rewrite(
+            Rules(mode=mode, **rules)
+        )
 
     return run
 

@@ -13,6 +13,7 @@ from decontext import Chain, Mention, Resolution, Token
 from decontext.markup.parse import parse
 from decontext.networks.span_ranking.tagger import TAGS
 from decontext.rewriting.edits import apply_edits
+from decontext.rewriting.kinds import may_apply, same_for_all
 from decontext.rewriting.plan import Rules, plan_edits
 
 PROSE = ["the pump", "The pump", "a red valve", "Tom's", "it", "It's", "its", "they are", "them", "her", "this", "."]
@@ -22,7 +23,13 @@ NOISE = [
     *["\n", "\n\n", "\r\n", "\t", "\n```\nit\n```\n", "http://example.org/it", "\u00a0"],
 ]
 PARTS = st.lists(st.tuples(st.sampled_from(PROSE * 3 + NOISE), st.sampled_from([" ", " ", " ", ""])), max_size=25)
-RULES = st.builds(Rules, st.sampled_from(["pronoun", "coreference"]), st.booleans(), max_words=st.integers(1, 12))
+RULES = st.builds(
+    Rules,
+    mode=st.sampled_from(["pronoun", "coreference"]),
+    verbatim=st.booleans(),
+    min_confidence=st.just(same_for_all(0)),
+    max_words=st.integers(1, 12),
+)
 
 
 @st.composite
@@ -50,6 +57,7 @@ def test_edits_are_ordered_replay_and_leave_all_else_alone(reading, rules):
     view, resolution = reading
     edits = plan_edits(view, resolution, rules)
     assert all(first.end <= second.start for first, second in pairwise(edits))
+    assert not edits or may_apply(view.prose(), rules.mode)
     output = apply_edits(view.source, edits)
     assert output == replay(view.source, [asdict(edit) for edit in edits])
     for edit in edits:

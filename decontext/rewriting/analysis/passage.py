@@ -14,6 +14,8 @@ REACH = 60  # no rule looks further than this many words, so a text without stop
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """A word of the visible text with its Penn tag and the number of its sentence."""
+
     start: int
     end: int
     text: str
@@ -39,11 +41,12 @@ class Word:
         return self.protected is None and not any(map(str.isalnum, self.text))
 
 
+WordRun = tuple[Word, ...]
 NO_WORD = Word(-1, -1, "", "", "", -1)
 
 
 class Passage:
-    """Each protected range counts as one word, a name, so no rule can reach inside it."""
+    """A text as a list of words. A protected range counts as one word, a name, so no rule can reach inside it."""
 
     def __init__(self, view: View, tokens: Sequence[Token]) -> None:
         self.view, self.text = view, view.text
@@ -54,18 +57,18 @@ class Passage:
         """The half-open range of words that a span touches."""
         return bisect_right(self._ends, start), bisect_left(self._starts, end)
 
-    def near(self, index: int, offset: int) -> Word:
+    def word_at(self, index: int, offset: int) -> Word:
         """The word `offset` places from `index` in the same sentence, or `NO_WORD`."""
         other = index + offset
         inside = 0 <= other < len(self.words) and self.words[other].sentence == self.words[index].sentence
         return self.words[other] if inside else NO_WORD
 
     def after(self, index: int) -> list[Word]:
-        """The rest of the sentence."""
+        """Return the rest of the sentence."""
         return [word for word in self.words[index + 1 : index + REACH] if word.sentence == self.words[index].sentence]
 
     def before(self, index: int) -> list[Word]:
-        """The sentence so far, nearest word first."""
+        """Return the sentence so far, nearest word first."""
         earlier = reversed(self.words[max(index - REACH, 0) : index])
         return [word for word in earlier if word.sentence == self.words[index].sentence]
 
@@ -75,12 +78,13 @@ class Passage:
         return all(word.is_punctuation for word in previous) or self._opens_aside(index)
 
     def _opens_aside(self, index: int) -> bool:
-        previous = self.near(index, -1)
+        previous = self.word_at(index, -1)
         return previous.text in (*":([“‘-–—•", "--") or (
             previous.text in ('"', "'") and previous.end == self.words[index].start
         )
 
     def block_quote(self, index: int) -> int | None:
+        """Return the number of the block quote that holds the word, or None."""
         quotes, start = self.view.block_quotes, self.words[index].start
         number = bisect_right(quotes, start, key=lambda quote: quote[0]) - 1
         return number if number >= 0 and start < quotes[number][1] else None

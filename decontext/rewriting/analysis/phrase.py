@@ -13,8 +13,8 @@ _OPENING_MARKS = frozenset("\"“'‘([")
 _BREAKS = frozenset(",;:([")
 
 
-class Kind(IntEnum):
-    """In rising order of Lee et al.'s preference. A verb is never a candidate."""
+class MentionType(IntEnum):
+    """The types of mention, in rising order of Lee et al.'s preference. A verb is never an antecedent."""
 
     VERB = 0
     PRONOUN = 1
@@ -23,19 +23,20 @@ class Kind(IntEnum):
 
 
 @dataclass(frozen=True)
-class Phrase:
-    """Words `first` to `end` of a passage, without stray punctuation or the phrase's own 's."""
+class TaggedPhrase:
+    """A mention as words `first` to `end` of a passage, without stray punctuation or its own 's."""
 
     span: tuple[int, int]  # the mention as found
     first: int
     end: int
     words: tuple[Word, ...]
-    kind: Kind
+    type: MentionType
     possessive: bool  # an 's follows that belongs to the mention
 
     @property
-    def rank(self) -> tuple[Kind, int]:
-        return self.kind, count_words(self.words)
+    def rank(self) -> tuple[MentionType, int]:
+        """The phrase's worth as an antecedent: its type first, then its length."""
+        return self.type, count_words(self.words)
 
     @property
     def core(self) -> tuple[Word, ...]:
@@ -46,8 +47,8 @@ class Phrase:
         return find_head(self.words)
 
 
-def read_phrase(passage: Passage, start: int, end: int) -> Phrase | None:
-    """Analyse a visible span. None: it holds no word, or only a part of some code, formula or URL."""
+def read_phrase(passage: Passage, start: int, end: int) -> TaggedPhrase | None:
+    """Analyse a visible span. Return None if it holds no word, or only a part of some code, formula or URL."""
     first, last = passage.locate(start, end)
     words = passage.words
     while first < last and _is_stray(words[first], opening=True):
@@ -65,12 +66,12 @@ def read_phrase(passage: Passage, start: int, end: int) -> Phrase | None:
     inside = tuple(words[first:last])
     if (inside[0].protected and start > inside[0].start) or (inside[-1].protected and end < inside[-1].end):
         return None
-    kind = Kind.VERB if len(inside) == 1 and _is_imperative(passage, first) else _kind(inside)
-    return Phrase((start, end), first, last, inside, kind, possessive)
+    mention_type = MentionType.VERB if len(inside) == 1 and _is_imperative(passage, first) else _type(inside)
+    return TaggedPhrase((start, end), first, last, inside, mention_type, possessive)
 
 
 def count_words(words: Sequence[Word]) -> int:
-    """Words as a reader counts them: "cast-iron" and "Bob's" are one each."""
+    """Count words as a reader does: "cast-iron" and "Bob's" are one each."""
     return sum(index == 0 or word.start != words[index - 1].end for index, word in enumerate(words))
 
 
@@ -106,12 +107,13 @@ def find_head(words: Sequence[Word]) -> Word:
 
 
 def is_coordination(words: Sequence[Word]) -> bool:
+    """Whether the core joins nouns by "and" or "or"."""
     core = words[: core_length(words)]
     return any(word.form in ("and", "or", "and/or") and core[index].is_noun for index, word in enumerate(core[1:]))
 
 
 def is_plural(words: Sequence[Word]) -> bool | None:
-    """None: the tags do not tell."""
+    """Whether the phrase is plural, or None where the tags do not tell."""
     head = find_head(words)
     if words[0].form in ("these", "those", "both", "several"):
         return True
@@ -143,6 +145,7 @@ def starts_noun_phrase(words: Sequence[Word]) -> bool:
 
 
 def _ends_core(words: Sequence[Word], index: int, seen_noun: bool) -> bool:
+    """Whether a modifier that follows the head starts at this word."""
     word, previous = words[index], words[index - 1]
     following = words[index + 1] if index + 1 < len(words) else None
     if word.start == previous.end and (word.text == "-" or previous.text in ("-", "/")):
@@ -180,9 +183,8 @@ def is_list_comma(words: Sequence[Word], index: int) -> bool:
             if position == 0:  # ", and" ends a list only if an earlier comma began one
                 return any(earlier.text == "," for earlier in words[:index])
             # "Ann, a baker and cook" is an apposition: the items of a list look alike.
-            return rest[position - 1].is_noun | (rest[position - 1].text == ",") and _has_determiner(
-                words
-            ) >= _has_determiner(rest)
+            follows_item = rest[position - 1].is_noun or rest[position - 1].text == ","
+            return follows_item and (_has_determiner(words) or not _has_determiner(rest))
         if word.is_verb or word.tag in ("IN", "TO", "WDT", "WP", "PRP") or word.text in _BREAKS - {","}:
             return False
     return False
@@ -192,20 +194,20 @@ def _has_determiner(words: Sequence[Word]) -> bool:
     return words[0].tag in ("DT", "PRP$")
 
 
-def _kind(words: Sequence[Word]) -> Kind:
+def _type(words: Sequence[Word]) -> MentionType:
     forms = [word.form for word in words if not word.is_punctuation and word.form not in ("or", "and", "all", "both")]
     if all(form in PRONOUNS for form in forms) and words[0].text not in ("US", "IT"):
-        return Kind.PRONOUN
+        return MentionType.PRONOUN
     takes_object = len(words) > 1 and words[1].tag in ("DT", "PRP", "PRP$", "IN", "TO", "RP")
     if (words[0].is_verb and (len(words) == 1 or takes_object)) or words[0].tag in ("TO", "MD"):
-        return Kind.VERB
-    return Kind.PROPER if find_head(words).is_name else Kind.COMMON
+        return MentionType.VERB
+    return MentionType.PROPER if find_head(words).is_name else MentionType.COMMON
 
 
 def _is_imperative(passage: Passage, index: int) -> bool:
-    """ "Knead the dough": a tagger can take a rare verb with a capital for a name, but its object gives it away."""
-    takes_object = passage.near(index, 1).form in ("the", "a", "an", "your")
-    return takes_object and passage.words[index].form not in PRONOUNS and not passage.near(index, -1).text
+    """Whether an object shows the word to be a verb, as in "Knead the dough", which a tagger may take for a name."""
+    takes_object = passage.word_at(index, 1).form in ("the", "a", "an", "your")
+    return takes_object and passage.words[index].form not in PRONOUNS and not passage.word_at(index, -1).text
 
 
 def _is_stray(word: Word, *, opening: bool) -> bool:
@@ -214,14 +216,14 @@ def _is_stray(word: Word, *, opening: bool) -> bool:
 
 
 def _marks_possession(passage: Passage, index: int) -> bool:
-    word, previous = passage.words[index], passage.near(index, -1)
+    word, previous = passage.words[index], passage.word_at(index, -1)
     if word.form == "'":
         return previous.form.endswith("s") and previous.end == word.start and passage.quotations[index - 1] is None
     return word.form == "'s"
 
 
 def _is_part_of_name(passage: Passage, index: int) -> bool:
-    """ "McDonald's is closed": the 's of a name, with nothing possessed after it."""
-    following = passage.near(index, 1)
+    """Whether an 's belongs to a name and has nothing possessed after it, as in "McDonald's is closed"."""
+    following = passage.word_at(index, 1)
     owns_nothing = following.tag in ("", "VBZ", "VBD", "MD", "IN", "CC", "TO", ".", ",", ":")
-    return passage.near(index, -1).is_name and passage.words[index].tag != "VBZ" and owns_nothing
+    return passage.word_at(index, -1).is_name and passage.words[index].tag != "VBZ" and owns_nothing

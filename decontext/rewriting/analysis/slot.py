@@ -5,26 +5,27 @@ from itertools import dropwhile
 
 from decontext.rewriting.analysis import english
 from decontext.rewriting.analysis.passage import NO_WORD, Word
-from decontext.rewriting.analysis.phrase import Kind, starts_noun_phrase
+from decontext.rewriting.analysis.phrase import MentionType, starts_noun_phrase
 from decontext.rewriting.antecedents import Choice
 
 CONTRACTIONS = frozenset({"'s", "'d", "'re", "'ve", "'ll"})
 
 
 def pronoun(choice: Choice) -> str:
-    """The mention in lower case if it is a pronoun, else the empty string."""
-    return choice.mention.words[0].form if choice.mention.kind == Kind.PRONOUN else ""
+    """Return the mention in lower case if it is a pronoun, else the empty string."""
+    return choice.mention.words[0].form if choice.mention.type == MentionType.PRONOUN else ""
 
 
 def previous_word(choice: Choice, distance: int = 1) -> Word:
-    return choice.passage.near(choice.mention.first, -distance)
+    return choice.passage.word_at(choice.mention.first, -distance)
 
 
 def next_word(choice: Choice, distance: int = 1) -> Word:
-    return choice.passage.near(choice.mention.end - 1, distance)
+    return choice.passage.word_at(choice.mention.end - 1, distance)
 
 
 def following(choice: Choice) -> list[Word]:
+    """Return the rest of the sentence after the mention."""
     return choice.passage.after(choice.mention.end - 1)
 
 
@@ -46,7 +47,7 @@ def is_possessive(choice: Choice) -> bool:
 
 
 def _her_is_possessive(choice: Choice) -> bool:
-    """Before a noun it is, unless the verb takes two objects ("give her time"). There only the tag can tell."""
+    """Whether "her" owns the noun after it. After a verb with two objects ("give her time") only the tag can tell."""
     rest = following(choice)
     if not starts_noun_phrase(rest) or rest[0].form in english.TIME_ADVERBIALS:
         return False
@@ -55,11 +56,12 @@ def _her_is_possessive(choice: Choice) -> bool:
 
 
 def follows_partitive(choice: Choice) -> bool:
-    """ "two of them", "each of them"."""
+    """Whether the mention is counted from, as in "two of them" or "each of them"."""
     quantity = previous_word(choice, 2)
     is_quantity = quantity.form in english.PARTITIVES or quantity.tag in ("CD", "JJS") or quantity.text == "%"
     return previous_word(choice).form == "of" and is_quantity and not is_possessive(choice)
 
 
 def past_adverbs(words: Sequence[Word]) -> list[Word]:
+    """Return the words from the first that is no adverb, or `NO_WORD` alone."""
     return list(dropwhile(lambda word: word.tag.startswith("RB") or word.form in ("not", "n't"), words)) or [NO_WORD]

@@ -8,7 +8,7 @@ from decontext.rewriting.fitting.fragments import Fragment
 
 def has_positional_capital(passage: Passage, index: int) -> bool:
     """Whether the word would be in lower case elsewhere in a sentence."""
-    word, following = passage.words[index], passage.near(index, 1)
+    word, following = passage.words[index], passage.word_at(index, 1)
     if not word.text[0].isupper() or word.text == "I" or not passage.opens_sentence(index):
         return False
     if word.tag in ("DT", "PRP$", "PDT") or word.form in ("the", "your", "my", "our"):

@@ -1,11 +1,9 @@
 """A second mention is definite: "a visa" comes back as "the visa"."""
 
 from decontext.rewriting.analysis import english, slot
-from decontext.rewriting.analysis.passage import Word
+from decontext.rewriting.analysis.passage import WordRun
 from decontext.rewriting.analysis.phrase import find_head
 from decontext.rewriting.antecedents import Choice
-
-Words = tuple[Word, ...]
 
 _QUANTITIES = [
     phrase.split()
@@ -25,12 +23,12 @@ _FOCUS_WORDS = frozenset("even just only also especially almost nearly about aro
 _DEFINITES = frozenset("the this that these those".split())
 
 
-def without_quantity(words: Words) -> Words:
-    """ "a lot of magazines" is about magazines: they give it its head and number."""
+def without_quantity(words: WordRun) -> WordRun:
+    """Drop an opening "a lot of" or the like, since the noun after it gives the phrase its head and number."""
     return _without_prefix(words, _QUANTITIES)
 
 
-def make_definite(words: Words, choice: Choice) -> tuple[bool, Words]:
+def make_definite(words: WordRun, choice: Choice) -> tuple[bool, WordRun]:
     """Return whether to put "the" in front, and the words that follow it."""
     if len(words) > 1 and words[0].form in _FOCUS_WORDS and not words[0].is_name and words[1].text != "-":
         words = words[1:]
@@ -42,7 +40,7 @@ def make_definite(words: Words, choice: Choice) -> tuple[bool, Words]:
     return rest != words or _is_counted(words) or _needs_article(words, choice), rest
 
 
-def _without_prefix(words: Words, prefixes: list[list[str]]) -> Words:
+def _without_prefix(words: WordRun, prefixes: list[list[str]]) -> WordRun:
     forms = [word.form for word in words]
     for prefix in prefixes:
         if (
@@ -54,21 +52,21 @@ def _without_prefix(words: Words, prefixes: list[list[str]]) -> Words:
     return words
 
 
-def _opens_a_name(words: Words, choice: Choice) -> bool:
-    """The "A" of "A Tale of Two Cities" has a capital that its place does not explain."""
+def _opens_a_name(words: WordRun, choice: Choice) -> bool:
+    """Whether the first word has a capital that its place does not explain, as in "A Tale of Two Cities"."""
     positional = words[0] != choice.antecedent.words[0] or choice.passage.opens_sentence(choice.antecedent.first)
     return words[0].text[0].isupper() and not positional
 
 
-def _is_counted(words: Words) -> bool:
+def _is_counted(words: WordRun) -> bool:
     is_numeral = words[0].form in english.NUMBER_WORDS or words[0].tag == "CD"
     counts = len(words) > 1 and words[1].start != words[0].end  # not "3-D printers"
     head = find_head(words)
     return is_numeral and counts and (head.tag in ("NNS", "NNPS") or words[0].form in ("one", "1"))
 
 
-def _needs_article(words: Words, choice: Choice) -> bool:
-    """A bare noun gains "the" where the slot was definite."""
+def _needs_article(words: WordRun, choice: Choice) -> bool:
+    """Whether a bare noun gains "the", which it does where the slot was definite."""
     if find_head(words).tag == "NNP" or any(word.tag == "POS" for word in words[:3]):
         return False
     replaces_definite = choice.mention.words[0].form in _DEFINITES and (

@@ -9,6 +9,8 @@ from decontext.rewriting.analysis.passage import Word
 
 @dataclass(frozen=True)
 class Fragment:
+    """A word to paste, as a reader sees it (`text`) and as the markup writes it (`source`)."""
+
     text: str
     source: str
     spaced: bool = True  # from the fragment before it
@@ -25,7 +27,7 @@ class Fragment:
 
 
 def copy_word(view: View, word: Word, previous: Word | None) -> Fragment:
-    """Emphasis and links stay behind, so a paste cannot leave one open. Code takes its delimiters along."""
+    """Copy a word without its emphasis or link, which a paste could leave open. Code keeps its delimiters."""
     spaced = previous is None or any(map(str.isspace, view.text[previous.end : word.start]))
     if word.protected and word.protected.source:
         return Fragment(word.text, view.source[slice(*word.protected.source)], spaced, keeps_case=True)
@@ -34,7 +36,7 @@ def copy_word(view: View, word: Word, previous: Word | None) -> Fragment:
 
 
 def spell(fragments: Sequence[Fragment]) -> tuple[str, str]:
-    """The visible text and the source text."""
+    """Join the fragments, and return the visible text and the source text."""
     gaps = [" " * (fragment.spaced and index > 0) for index, fragment in enumerate(fragments)]
     return (
         "".join(gap + fragment.text for gap, fragment in zip(gaps, fragments, strict=True)),

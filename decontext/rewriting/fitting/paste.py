@@ -5,19 +5,17 @@ from dataclasses import dataclass, replace
 
 from decontext.lexicon import THIRD_PERSON
 from decontext.rewriting.analysis import slot
-from decontext.rewriting.analysis.passage import Word
-from decontext.rewriting.analysis.phrase import Kind, is_plural
+from decontext.rewriting.analysis.passage import WordRun
+from decontext.rewriting.analysis.phrase import MentionType, is_plural
 from decontext.rewriting.antecedents import Choice
 from decontext.rewriting.fitting import trimming
 from decontext.rewriting.fitting.capitals import capitalise_for, has_positional_capital
 from decontext.rewriting.fitting.determiners import make_definite
 from decontext.rewriting.fitting.fragments import Fragment, copy_word, spell
-from decontext.rewriting.fitting.verbs import Tail, verb_tail
+from decontext.rewriting.fitting.verbs import Ending, verb_ending
 from decontext.rewriting.guards.general import GUARDS
 from decontext.rewriting.guards.misreadings import MISREADINGS
 from decontext.rewriting.guards.noun_phrases import NOUN_PHRASE_GUARDS
-
-Words = tuple[Word, ...]
 
 
 @dataclass(frozen=True)
@@ -32,13 +30,13 @@ class Paste:
     verbatim: bool = False
 
     def spelled(self) -> tuple[str, str]:
-        """The visible text and the source text."""
+        """Return the visible text and the source text."""
         text, source = spell(self.phrase if self.verbatim else capitalise_for(self.choice, list(self.phrase)))
         return text + self.ending, source + self.ending
 
 
 def paste_verbatim(choice: Choice) -> Paste:
-    """The paper's method: the antecedent's words as they stand."""
+    """Paste the antecedent's words as they stand, which is the paper's method."""
     passage, mention = choice.passage, choice.mention
     words = passage.words[slice(*passage.locate(*choice.antecedent.span))]
     fragments = tuple(map(copy_word, [passage.view] * len(words), words, [None, *words]))
@@ -47,7 +45,7 @@ def paste_verbatim(choice: Choice) -> Paste:
 
 
 def paste_fitted(choice: Choice, earlier: Mapping[int, Paste], max_words: int) -> Paste | None:
-    """None: the mention stays. `earlier` holds the pastes so far by start, for mentions inside the antecedent."""
+    """Fit the antecedent in, or return None if the mention stays. `earlier` holds the pastes so far by start."""
     if any(guard(choice) for guard in (*GUARDS, *MISREADINGS)) or not (
         trimmed := trimming.trim(choice.antecedent.words)
     ):
@@ -57,25 +55,25 @@ def paste_fitted(choice: Choice, earlier: Mapping[int, Paste], max_words: int) -
         fragments = _copy(choice, candidate, earlier)
         if article:
             fragments.insert(0, Fragment.literal("the"))
-        if choice.mention.kind != Kind.PRONOUN and any(part.text in THIRD_PERSON for part in fragments[1:]):
+        if choice.mention.type != MentionType.PRONOUN and any(part.text in THIRD_PERSON for part in fragments[1:]):
             continue  # a new pronoun would make the sentence lean on its context more, not less
         if candidate and len(spell(fragments)[0].split()) <= max_words:
             return _finish(choice, candidate, tuple(fragments))
     return None
 
 
-def _lengths(choice: Choice, words: Words) -> list[Words]:
+def _lengths(choice: Choice, words: WordRun) -> list[WordRun]:
     """The forms of the antecedent that the slot can take, fullest first."""
     if slot.is_possessive(choice):
         return [trimming.core(words)]
     # After a clause, a particle or a complement would be read as part of that clause.
     is_followed = slot.next_word(choice).tag in ("RP", "JJ", "VB", "DT") and slot.previous_word(choice).is_verb
-    if choice.mention.kind != Kind.PRONOUN or is_followed:
+    if choice.mention.type != MentionType.PRONOUN or is_followed:
         words = trimming.before_clause(words)
     return [words, trimming.core(words)]
 
 
-def _copy(choice: Choice, words: Words, earlier: Mapping[int, Paste]) -> list[Fragment]:
+def _copy(choice: Choice, words: WordRun, earlier: Mapping[int, Paste]) -> list[Fragment]:
     """Copy the words, with the mentions among them resolved in turn."""
     passage = choice.passage
     fragments: list[Fragment] = []
@@ -95,22 +93,27 @@ def _copy(choice: Choice, words: Words, earlier: Mapping[int, Paste]) -> list[Fr
     return fragments
 
 
-def _finish(choice: Choice, words: Words, fragments: tuple[Fragment, ...]) -> Paste | None:
+def _finish(choice: Choice, words: WordRun, fragments: tuple[Fragment, ...]) -> Paste | None:
+    """Add the 's or the verb that the new phrase needs. Return None if the mention stays after all."""
     mention = choice.mention
-    if mention.kind != Kind.PRONOUN and any(guard(choice, words) for guard in NOUN_PHRASE_GUARDS):
+    if mention.type != MentionType.PRONOUN and any(guard(choice, words) for guard in NOUN_PHRASE_GUARDS):
         return None
     if slot.is_possessive(choice):
-        tail: Tail | None = Tail(int(mention.kind != Kind.PRONOUN), possessive_ending(words))
+        ending: Ending | None = Ending(int(mention.type != MentionType.PRONOUN), possessive_ending(words))
     else:
-        tail = verb_tail(choice, is_plural(words))
-    if tail is None:
+        ending = verb_ending(choice, is_plural(words))
+    if ending is None:
         return None
     return Paste(
-        choice, mention.words[0].start, choice.passage.words[mention.end - 1 + tail.words].end, fragments, tail.text
+        choice,
+        mention.words[0].start,
+        choice.passage.words[mention.end - 1 + ending.words].end,
+        fragments,
+        ending.text,
     )
 
 
-def possessive_ending(words: Words) -> str:
+def possessive_ending(words: WordRun) -> str:
     if words[-1].form == "'s":
         return ""
     return "'" if words[-1].form.endswith("s") and is_plural(words) else "'s"

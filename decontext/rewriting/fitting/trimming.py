@@ -4,17 +4,15 @@ from collections.abc import Sequence
 
 from decontext.lexicon import REFLEXIVES
 from decontext.rewriting.analysis import english
-from decontext.rewriting.analysis.passage import FINITE_TAGS, Word
+from decontext.rewriting.analysis.passage import FINITE_TAGS, Word, WordRun
 from decontext.rewriting.analysis.phrase import core_length, is_list_comma
-
-Words = tuple[Word, ...]
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _QUOTES = frozenset('"“”')
 _ASIDE_OPENERS = frozenset(("e.g.", "i.e.", "including", "aka", "especially", "etc", "namely"))
 
 
-def trim(words: Words) -> Words:
+def trim(words: WordRun) -> WordRun:
     """Drop parentheticals, appositives, non-restrictive clauses and stray punctuation."""
     whole = _without_parentheticals(words)
     words = _without_loose_end(_without_lone_quotes(_before_aside(whole)))
@@ -25,21 +23,21 @@ def trim(words: Words) -> Words:
     return core(words) if is_stump and len(words) < len(whole) else words
 
 
-def core(words: Words) -> Words:
-    """The determiner, the head and what stands between them. Empty if that alone would say nothing."""
+def core(words: WordRun) -> WordRun:
+    """Keep the determiner, the head and what stands between them, or nothing if that alone would say nothing."""
     words_left = _without_loose_end(_without_lone_quotes(words[: core_length(words)]))
     is_light = len(words_left) < len(words) and bool(words_left) and words_left[-1].form in english.LIGHT_HEADS
     return () if is_light else words_left
 
 
-def before_clause(words: Words) -> Words:
+def before_clause(words: WordRun) -> WordRun:
     """The phrase without its relative clause, if it has one."""
     length = core_length(words)
     has_clause = any(word.tag in FINITE_TAGS or word.form in english.RELATIVES for word in words[length:])
     return core(words) if has_clause else words
 
 
-def _without_parentheticals(words: Sequence[Word]) -> Words:
+def _without_parentheticals(words: Sequence[Word]) -> WordRun:
     kept: list[Word] = []
     closers: list[str] = []
     for word in words:
@@ -53,7 +51,7 @@ def _without_parentheticals(words: Sequence[Word]) -> Words:
     return tuple(kept)
 
 
-def _before_aside(words: Words) -> Words:
+def _before_aside(words: WordRun) -> WordRun:
     for index, word in enumerate(words[1:], 1):
         previous, rest = words[index - 1], [other.form for other in words[index : index + 2]]
         is_dash = word.text in english.DASHES and (word.text != "-" or word.start != previous.end)
@@ -69,7 +67,7 @@ def _before_aside(words: Words) -> Words:
     return words
 
 
-def _without_lone_quotes(words: Words) -> Words:
+def _without_lone_quotes(words: WordRun) -> WordRun:
     for marks in (_QUOTES, "'‘’"):
         quotes = [index for index, word in enumerate(words) if word.text in marks and word.tag != "POS"]
         if len(quotes) % 2:
@@ -80,8 +78,8 @@ def _without_lone_quotes(words: Words) -> Words:
     return words
 
 
-def _without_loose_end(words: Words) -> Words:
-    """A span that ran a word too far ends in a comma, a conjunction or an article."""
+def _without_loose_end(words: WordRun) -> WordRun:
+    """Drop the comma, conjunction or article at the end of a span that ran a word too far."""
     while words and (
         words[-1].text in (",", ".", "!", "?", "/", "-") or words[-1].form in (*english.COORDINATORS, "the", "of")
     ):

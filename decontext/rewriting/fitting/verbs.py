@@ -14,22 +14,23 @@ _PLURAL_AUXILIARIES = frozenset({"are", "were", "do", "have"})
 
 
 @dataclass(frozen=True)
-class Tail:
+class Ending:
     """The words after a mention that change with it, and what they become."""
 
     words: int = 0
     text: str = ""  # with its leading space
 
 
-def verb_tail(choice: Choice, plural: bool | None) -> Tail | None:
-    """None: the sentence cannot be made to agree with certainty, so the pronoun stays."""
+def verb_ending(choice: Choice, plural: bool | None) -> Ending | None:
+    """Expand a contraction and make the verb agree. Return None where that cannot be done with certainty."""
     clitic, rest = slot.contraction(choice), slot.following(choice)
     if slot.pronoun(choice) == "they" and not plural:
         return _make_singular(choice, rest, certain=plural is False)
-    return Tail(1, " " + expand(clitic, rest[1:])) if clitic else Tail()
+    return Ending(1, " " + expand(clitic, rest[1:])) if clitic else Ending()
 
 
 def expand(clitic: Word, rest: Sequence[Word]) -> str:
+    """Return the full verb that a contraction stands for."""
     if clitic.form == "'s":
         return "has" if _is_perfect(slot.past_adverbs(rest)) else "is"
     if clitic.form == "'d":
@@ -42,7 +43,7 @@ def expand(clitic: Word, rest: Sequence[Word]) -> str:
 
 
 def _is_perfect(words: Sequence[Word]) -> bool:
-    """ "it's taken a week", against the passive "it's taken by mouth"."""
+    """Whether 's stands for "has": "it's taken a week", but not the passive "it's taken by mouth"."""
     verb = words[0]
     if verb.form in english.PERFECTS:
         return True
@@ -53,23 +54,23 @@ def _is_perfect(words: Sequence[Word]) -> bool:
     return words[1].tag in ("DT", "PRP", "PRP$", "CD", "NNS") and (is_duration or not is_adverbial)
 
 
-def _make_singular(choice: Choice, rest: Sequence[Word], *, certain: bool) -> Tail | None:
+def _make_singular(choice: Choice, rest: Sequence[Word], *, certain: bool) -> Ending | None:
     before = [word.form for word in choice.passage.before(choice.mention.first)[:2] if word.form != "n't"]
     if (before and before[0] in _PLURAL_AUXILIARIES) or slot.next_word(choice).form in ("all", "both", "each"):
         return None
     if before and before[0] in english.AUXILIARIES and slot.past_adverbs(rest)[0].tag == "VB":
-        return Tail()  # "will they pay?"
+        return Ending()  # "will they pay?"
     verb = slot.past_adverbs(rest)[0]
     position = rest.index(verb) if verb in rest else len(rest)
     if _more_must_agree(rest[position + 1 :], present=verb.form not in _MODALS):
         return None
     if verb.form in ("'ll", "'d"):
-        return Tail(1, " " + expand(verb, rest[1:]))
+        return Ending(1, " " + expand(verb, rest[1:]))
     # Where the form tells, it outweighs the tag: "do" is easily tagged as a modal or as past.
     is_plural_verb = verb.tag in ("VBP", "VB") or verb.form in (*_PLURAL_AUXILIARIES, "'re", "'ve")
     is_singular_verb = verb.tag == "VBZ" and verb.form.endswith("s")
     if verb.form in _MODALS or (not is_plural_verb and (verb.tag == "VBD" or is_singular_verb)):
-        return Tail()
+        return Ending()
     if (
         not (certain and is_plural_verb)
         or verb.form in ("be", "ai", *_SAME_IN_THE_PAST)
@@ -78,7 +79,7 @@ def _make_singular(choice: Choice, rest: Sequence[Word], *, certain: bool) -> Ta
         return None
     gap = choice.passage.text[choice.mention.words[-1].end : verb.start]
     negation = [word.text for word in rest[position + 1 : position + 2] if word.form == "n't"]
-    return Tail(
+    return Ending(
         position + 1 + len(negation), "".join([gap or " ", english.third_person_singular(verb.form), *negation])
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from decontext.lexicon import DEMONSTRATIVES, THIRD_PERSON
 from decontext.rewriting.analysis import english, slot
 from decontext.rewriting.analysis.passage import FINITE_TAGS, REACH
-from decontext.rewriting.analysis.phrase import Kind, find_head, is_coordination, is_plural, starts_noun_phrase
+from decontext.rewriting.analysis.phrase import MentionType, find_head, is_coordination, is_plural, starts_noun_phrase
 from decontext.rewriting.antecedents import Choice
 from decontext.rewriting.fitting.determiners import without_quantity
 
@@ -16,7 +16,7 @@ _SPEAKER_WORDS = frozenset("i me my mine we us our ours you your yours".split())
 
 
 def quantified_antecedent(choice: Choice) -> bool:
-    """ "Every guest gets their key" does not mean "every guest's key"."""
+    """The antecedent is quantified: "every guest gets their key" does not mean "every guest's key"."""
     words = choice.antecedent.words
     words = (
         words[1:] if words[0].form in ("almost", "nearly", "not", "too", "very", "so") and len(words) > 1 else words
@@ -27,7 +27,7 @@ def quantified_antecedent(choice: Choice) -> bool:
 
 
 def empty_antecedent(choice: Choice) -> bool:
-    """ "someone", "whoever calls", "some of them" and "one of the pumps" name nothing to point at again."""
+    """The antecedent names nothing to point at again: "someone", "whoever calls", "one of the pumps"."""
     phrase = choice.antecedent
     words = without_quantity(phrase.words)
     if words[0].form in english.WH_WORDS or any(
@@ -46,12 +46,12 @@ def empty_antecedent(choice: Choice) -> bool:
 
 
 def address_antecedent(choice: Choice) -> bool:
-    """A link stands for a page; pasted, it reads as noise."""
+    """The antecedent is a web address, which reads as noise when it is pasted."""
     return any(word.protected and word.protected.kind == "url" for word in choice.antecedent.core)
 
 
 def clause_antecedent(choice: Choice) -> bool:
-    """A span with a main verb or without a nominal head is no noun phrase."""
+    """The antecedent has a main verb or lacks a nominal head, so it is no noun phrase."""
     phrase = choice.antecedent
     rest = phrase.words[len(phrase.core) :]
     opens_badly = phrase.words[0].tag in ("IN", "CC", "PRP", "EX") and phrase.words[0].form not in ("about", "over")
@@ -62,9 +62,9 @@ def clause_antecedent(choice: Choice) -> bool:
 
 
 def bound_by_bare_plural(choice: Choice) -> bool:
-    """In "cyclists forget their lights" each forgets their own. So it is in "people think they know"."""
+    """A bare plural in the same clause binds the pronoun: in "cyclists forget their lights" each forgets their own."""
     antecedent, passage = choice.antecedent, choice.passage
-    is_bare = antecedent.kind == Kind.COMMON and antecedent.words[0].tag not in ("DT", "PRP$", "CD", "PDT")
+    is_bare = antecedent.type == MentionType.COMMON and antecedent.words[0].tag not in ("DT", "PRP$", "CD", "PDT")
     is_bare &= not any(word.tag == "POS" for word in antecedent.core)
     same_sentence = antecedent.words[0].sentence == choice.mention.words[0].sentence
     if slot.pronoun(choice) not in _THEY or not (is_bare and same_sentence) or is_plural(antecedent.words) is False:
@@ -88,7 +88,7 @@ def possessive_before_own(choice: Choice) -> bool:
 
 
 def its_written_as_it_is(choice: Choice) -> bool:
-    """ "with it's lid", "it's lid is loose"."""
+    """The writer typed "it's" for "its": "with it's lid", "it's lid is loose"."""
     clitic = slot.contraction(choice)
     if clitic is None or clitic.form != "'s":
         return False
@@ -108,7 +108,7 @@ def its_written_as_it_is(choice: Choice) -> bool:
 
 
 def it_is_written_as_its(choice: Choice) -> bool:
-    """ "its a good idea", "because its cheap beer"."""
+    """The writer typed "its" for "it's": "its a good idea", "because its cheap beer"."""
     if slot.pronoun(choice) != "its":
         return False
     rest, previous = slot.following(choice), slot.previous_word(choice)
@@ -124,7 +124,7 @@ def it_is_written_as_its(choice: Choice) -> bool:
 
 
 def paired_pronouns(choice: Choice) -> bool:
-    """ "he or she", "his/her", "him (or her)"."""
+    """The pronoun is one of a pair: "he or she", "his/her", "him (or her)"."""
 
     def pairs(neighbour: Callable[[Choice, int], str]) -> bool:
         forms = [form for distance in (1, 2, 3) if (form := neighbour(choice, distance)) not in ("(", ")")]
@@ -137,7 +137,7 @@ def paired_pronouns(choice: Choice) -> bool:
 
 
 def part_of_a_compound(choice: Choice) -> bool:
-    """ "do-it-yourself", "(s)he", "/it/", "@it"."""
+    """The mention is joined to other characters: "do-it-yourself", "(s)he", "/it/", "@it"."""
     text, start, end = choice.passage.text, choice.mention.words[0].start, choice.mention.words[-1].end
     joined_before = re.search(r"(\w[-./\\)=]|[/\\@#$_])$", text[max(start - 2, 0) : start])
     return bool(joined_before or re.match(r"[-/\\=]\w|\.[a-z]|\(\)|[_@]", text[end : end + 2]))
@@ -149,7 +149,7 @@ def acronym_like_a_pronoun(choice: Choice) -> bool:
 
 
 def before_floating_quantifier(choice: Choice) -> bool:
-    """ "try them all" cannot become "try the beers all"."""
+    """A quantifier follows the pronoun: "try them all" cannot become "try the beers all"."""
     return slot.pronoun(choice) in ("it", "them") and slot.next_word(choice).form in ("all", "both", "each")
 
 
@@ -162,7 +162,7 @@ def tag_question(choice: Choice) -> bool:
 
 
 def demonstrative_is_not_alone(choice: Choice) -> bool:
-    """ "this pump", "those who wait", "that of a stout", "that is, ..."."""
+    """The demonstrative is part of a phrase: "this pump", "those who wait", "that of a stout", "that is, ..."."""
     if slot.pronoun(choice) not in DEMONSTRATIVES:
         return False
     word, rest = choice.mention.words[0], slot.following(choice)
@@ -183,7 +183,7 @@ def demonstrative_is_not_alone(choice: Choice) -> bool:
 
 
 def word_is_only_named(choice: Choice) -> bool:
-    """A word alone in quotes, or after "called", is talked about rather than used."""
+    """The mention is talked about rather than used: it stands alone in quotes, or after "called"."""
     before, after = slot.previous_word(choice), slot.next_word(choice)
     quoted = before.text in ('"', "“", "'", "‘") and after.text in ('"', "”", "'", "’")
     naming = before.form in ("called", "named", "word", "term", "name", "dubbed") or (
@@ -193,35 +193,38 @@ def word_is_only_named(choice: Choice) -> bool:
 
 
 def number_clash(choice: Choice) -> bool:
-    """A plural cannot stand for "it" or "he", and only a plural can be counted after "two of"."""
+    """The numbers differ: a plural cannot stand for "it" or "he", and only a plural can follow "two of"."""
     words, form = without_quantity(choice.antecedent.words), slot.pronoun(choice)
     if form in ("them", "these", "those") and slot.follows_partitive(choice):
         return is_plural(words) is False or is_coordination(words)
     if form and form not in (*_THEY, "these", "those") and is_plural(words):
-        return choice.antecedent.kind != Kind.PROPER and find_head(words).form not in english.EITHER_NUMBER
+        return choice.antecedent.type != MentionType.PROPER and find_head(words).form not in english.EITHER_NUMBER
     return form in ("these", "those") and is_plural(words) is False
 
 
 def gender_clash(choice: Choice) -> bool:
-    """ "my wife" is not "he", and "Mr. Lee" is not "she". A lone "man" or "girl" is no "it", but "Burger King" is."""
+    """The genders differ: "my wife" is not "he". A lone "man" is no "it", though "Burger King" is."""
     form, phrase = slot.pronoun(choice), choice.antecedent
-    named = phrase.kind == Kind.PROPER and not any(word.tag == "POS" for word in phrase.core)
+    named = phrase.type == MentionType.PROPER and not any(word.tag == "POS" for word in phrase.core)
     tells = phrase.words[0].form if named and len(phrase.core) > 1 else phrase.head.form
     if form in ("it", "its"):
-        return phrase.kind == Kind.COMMON and tells in (english.MASCULINE | english.FEMININE) - {"king", "queen"}
+        return phrase.type == MentionType.COMMON and tells in (english.MASCULINE | english.FEMININE) - {
+            "king",
+            "queen",
+        }
     if named and len(phrase.core) == 1:
         return False  # a surname, such as King
     return tells in (english.FEMININE if form in ("he", "him", "his") else english.MASCULINE if form in _SHE else ())
 
 
 def possessive_of_a_list(choice: Choice) -> bool:
-    """ "the flour and the cocoa's taste" reads as two things."""
+    """The owner is a list: "the flour and the cocoa's taste" reads as two things."""
     antecedent = choice.antecedent
-    return slot.is_possessive(choice) and is_coordination(antecedent.words) and antecedent.kind != Kind.PROPER
+    return slot.is_possessive(choice) and is_coordination(antecedent.words) and antecedent.type != MentionType.PROPER
 
 
 def speaker_changes(choice: Choice) -> bool:
-    """ "My" and "your" mean someone else on the other side of a quotation's edge."""
+    """The antecedent holds "my" or "your", which mean someone else across a quotation's edge."""
     passage, here, there = choice.passage, choice.mention.first, choice.antecedent.first
     if not any(word.form in _SPEAKER_WORDS and word.text != "US" for word in choice.antecedent.words):
         return False

@@ -14,19 +14,19 @@ _HAD_IN_IDIOMS = frozenset(
 
 
 def plural_of_a_letter(choice: Choice) -> bool:
-    """In "my y's" and "the 1990's" the 's makes a plural, which would be lost."""
+    """The antecedent's 's makes a plural, as in "my y's" and "the 1990's", and would be lost."""
     last, is_many = choice.antecedent.words[-1].text, slot.pronoun(choice).startswith("the")
     return is_many and choice.antecedent.possessive and (len(last) == 1 or last.isdigit())
 
 
 def indefinite_by_contrast(choice: Choice) -> bool:
-    """ "a different machine" has no definite form."""
+    """The antecedent has no definite form, like "a different machine"."""
     words = choice.antecedent.words
     return len(words) > 2 and words[0].form == "a" and words[1].form in _CONTRASTING
 
 
 def loses_a_conjunct(choice: Choice) -> bool:
-    """ "the owner, or the staff" is trimmed like an aside, but "they" covers both."""
+    """The pronoun covers both of "the owner, or the staff", but the second would be trimmed like an aside."""
     words = choice.antecedent.words
     kept = trimming.trim(words)
     rest = [word.form for word in words if kept and word.start >= kept[-1].end]
@@ -35,13 +35,13 @@ def loses_a_conjunct(choice: Choice) -> bool:
 
 
 def possessive_in_an_idiom(choice: Choice) -> bool:
-    """ "The legend has its roots in" does not survive a name in the middle."""
+    """The pronoun is part of an idiom such as "has its roots in", which does not survive a name in the middle."""
     follows_have = slot.previous_word(choice).form in ("has", "have", "had", "having")
     return follows_have and slot.pronoun(choice) in ("its", "their") and slot.next_word(choice).form in _HAD_IN_IDIOMS
 
 
 def its_in_a_list(choice: Choice) -> bool:
-    """In "the market, it's growth, your rivals" the item is a noun phrase, so "it's" stands for "its"."""
+    """The writer typed "it's" for "its" in a list of noun phrases: "the market, it's growth, your rivals"."""
     if slot.pronoun(choice) != "it" or slot.previous_word(choice).text != "," or slot.contraction(choice) is None:
         return False
     rest = slot.following(choice)[1:]
@@ -50,7 +50,7 @@ def its_in_a_list(choice: Choice) -> bool:
 
 
 def repeats_its_own_clause(choice: Choice) -> bool:
-    """ "Since they don't float" must not become "Since boats that don't float don't float"."""
+    """The paste would say the same twice: "since boats that don't float don't float"."""
     phrase = choice.antecedent
     clause = [word.form for word in trimming.trim(phrase.words)[len(phrase.core) + 1 :]]
     return len(clause) > 1 and [word.form for word in slot.following(choice)[: len(clause)]] == clause

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from decontext.rewriting.analysis import english, slot
 from decontext.rewriting.analysis.passage import Word
-from decontext.rewriting.analysis.phrase import Kind, is_coordination, is_plural
+from decontext.rewriting.analysis.phrase import MentionType, is_coordination, is_plural
 from decontext.rewriting.antecedents import Choice
 
 _GRAMMATICAL = frozenset("the a an this that these those his her its their 's ' such said".split())
@@ -19,7 +19,7 @@ def has_its_own_modifier(choice: Choice, pasted: Sequence[Word]) -> bool:
 
 
 def loses_its_owner(choice: Choice, pasted: Sequence[Word]) -> bool:
-    """Triggers are linked as bare words, which says nothing on whose "their future" is."""
+    """An event has an owner, as in "their launch". Triggers are linked as bare words, which says nothing of owners."""
     return choice.is_event and choice.mention.words[0].tag == "PRP$"
 
 
@@ -32,14 +32,14 @@ def gains_nothing(choice: Choice, pasted: Sequence[Word]) -> bool:
 
 
 def is_not_definite(choice: Choice, pasted: Sequence[Word]) -> bool:
-    """ "a visa" and "beer" introduce something or speak in general. They do not point back."""
+    """The mention does not point back: "a visa" and "beer" introduce something or speak in general."""
     mention = choice.mention
     is_definite = mention.words[0].form in _GRAMMATICAL - {"a", "an", "such"} or mention.words[0].tag == "PRP$"
-    return not (is_definite or mention.kind == Kind.PROPER or any(word.tag == "POS" for word in mention.core))
+    return not (is_definite or mention.type == MentionType.PROPER or any(word.tag == "POS" for word in mention.core))
 
 
 def is_part_of_a_larger_phrase(choice: Choice, pasted: Sequence[Word]) -> bool:
-    """ "Cardano" in "the Cardano network", or "driver" in "the driver"."""
+    """The mention is only a part, like "Cardano" in "the Cardano network" or "driver" in "the driver"."""
     before, after = slot.previous_word(choice), slot.next_word(choice)
     is_bare = choice.mention.words[0].tag not in ("DT", "PRP$")
     modified = is_bare and (before.is_noun or before.tag in ("DT", "PRP$", "POS", "JJ", "CD"))
@@ -47,7 +47,7 @@ def is_part_of_a_larger_phrase(choice: Choice, pasted: Sequence[Word]) -> bool:
 
 
 def defines_its_antecedent(choice: Choice, pasted: Sequence[Word]) -> bool:
-    """In "Heathrow is the airport" or "Heathrow (the airport)" the second phrase explains the first."""
+    """The mention explains its antecedent: "Heathrow is the airport", "Heathrow (the airport)"."""
     between = choice.passage.words[choice.antecedent.end : choice.mention.first][:4]
     joining = (",", "(", ":", "or", "aka", "i.e.", "is", "are", "was", "were", "'s", *english.DASHES)
     is_predicate = slot.previous_word(choice).form in (
@@ -62,18 +62,18 @@ def defines_its_antecedent(choice: Choice, pasted: Sequence[Word]) -> bool:
 
 
 def renames(choice: Choice, pasted: Sequence[Word]) -> bool:
-    """A name stands alone already. It may grow ("Ames" to "Ruth Ames"), but not turn into another."""
-    return choice.mention.kind == Kind.PROPER and choice.mention.head.form not in _content(pasted)
+    """A name would turn into another. It may only grow, as from "Ames" to "Ruth Ames"."""
+    return choice.mention.type == MentionType.PROPER and choice.mention.head.form not in _content(pasted)
 
 
 def loses_its_head(choice: Choice, pasted: Sequence[Word]) -> bool:
-    """Cut short, "the Agency for Food Safety committee" no longer names "the committee"."""
+    """The antecedent was cut before its head: "the Agency for Food Safety committee" to "the Agency"."""
     return choice.mention.head.form in _content(choice.antecedent.words[-1:]) - _content(pasted)
 
 
 def pastes_a_list(choice: Choice, pasted: Sequence[Word]) -> bool:
-    """ "the fields" sums a list up; the list in its place is longer and no clearer."""
-    return is_coordination(pasted) and choice.antecedent.kind != Kind.PROPER
+    """The mention sums a list up, like "the fields". The list in its place is longer and no clearer."""
+    return is_coordination(pasted) and choice.antecedent.type != MentionType.PROPER
 
 
 NOUN_PHRASE_GUARDS: tuple[Callable[[Choice, Sequence[Word]], bool], ...] = (

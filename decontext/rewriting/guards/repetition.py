@@ -9,7 +9,7 @@ _DETERMINERS = ("the", "this", "that", "these", "those")
 
 
 def repeats_too_often(paste: Paste, made: Sequence[Paste]) -> bool:
-    """`made` holds the pastes that come before this one."""
+    """Whether the sentence already has the phrase as often as it may. `made` holds the pastes before this one."""
     choice = paste.choice
     passage, mention, antecedent = choice.passage, choice.mention, choice.antecedent
     forms = _forms(paste)
