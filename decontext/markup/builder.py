@@ -14,7 +14,7 @@ Region = Literal["code", "block", "formula", "quote"]
 
 
 class ViewBuilder:
-    """Outside code, white space collapses as it does in a browser."""
+    """Builds a `View` piece by piece. Outside code, white space collapses as it does in a browser."""
 
     def __init__(self, source: str, markup: Markup) -> None:
         self.source, self.markup = source, markup
@@ -31,35 +31,39 @@ class ViewBuilder:
     def copy(self, start: int, end: int) -> None:
         """Add source text that reads as it is written."""
         if self._code_depth:
-            self._append(self.source[start:end], start)
+            self._add_verbatim(self.source[start:end], start)
             return
         for run in _RUNS.finditer(self.source, start, end):
             if run.group(1):
                 self.space(*run.span())
             else:
-                self._append(run.group(), run.start())
+                self._add_verbatim(run.group(), run.start())
 
     def decoded(self, text: str, start: int, end: int) -> None:
         """Add the text that an entity or an escape stands for."""
         if text:
-            self._flush()
-            self._add(text, start, end)
+            self._add_waiting_space()
+            self._add_for_span(text, start, end)
 
     def is_escaped(self, start: int) -> bool:
         """Whether a backslash that is not itself visible stands before this source offset."""
         return self.source[start - 1 : start] == "\\" and (not self._ends or self._ends[-1] < start)
 
     def space(self, start: int, end: int) -> None:
+        """Add one space, if more text follows on the same line."""
         self._space = self._space or (start, end)
 
     def line_break(self, lines: int) -> None:
+        """Add at least this many line breaks, if more text follows."""
         self._breaks = max(self._breaks, lines)
 
     def open(self, name: str, region: Region, source_start: int) -> None:
+        """Start a region, which lasts until `close` is called with the same name."""
         if len(self._open) >= MAX_NESTING:
             raise DecontextError(f"The markup nests code or quotes more than {MAX_NESTING} deep. Try --markup text.")
         self._open.append((name, region, len(self._starts), source_start))
-        self._code_depth += region != "quote"
+        if region != "quote":
+            self._code_depth += 1
 
     def close(self, name: str, source_end: int) -> None:
         """Close the innermost region of that name, and any left open inside it."""
@@ -71,7 +75,8 @@ class ViewBuilder:
             end = len(self._starts)
             while start < end and self._starts[start] < source_start:
                 start += 1  # white space that was waiting when the region opened
-            self._code_depth -= region != "quote"
+            if region != "quote":
+                self._code_depth -= 1
             if start == end:
                 continue
             if region == "quote":
@@ -81,6 +86,7 @@ class ViewBuilder:
                 self._protected.append(Protected(start, end, region, (source_start, source_end)))
 
     def finish(self) -> View:
+        """Close whatever is still open, and return the view."""
         while self._open:
             self.close(self._open[0][0], len(self.source))
         text = "".join(self._parts)
@@ -88,23 +94,23 @@ class ViewBuilder:
             self.source, self.markup, text, self._starts, self._ends, tuple(self._protected), tuple(self._quotes)
         )
 
-    def _append(self, text: str, start: int) -> None:
+    def _add_verbatim(self, text: str, start: int) -> None:
         if text:
-            self._flush()
+            self._add_waiting_space()
             self._parts.append(text)
             self._starts.extend(range(start, start + len(text)))
             self._ends.extend(range(start + 1, start + len(text) + 1))
 
-    def _add(self, text: str, start: int, end: int) -> None:
+    def _add_for_span(self, text: str, start: int, end: int) -> None:
         self._parts.append(text)
         self._starts.extend([start] * len(text))
         self._ends.extend([end] * len(text))
 
-    def _flush(self) -> None:
+    def _add_waiting_space(self) -> None:
         if self._parts and self._breaks:
             lines = self._breaks - self._parts[-1].endswith("\n")
             if lines:
-                self._add("\n" * lines, self._ends[-1], self._ends[-1])
+                self._add_for_span("\n" * lines, self._ends[-1], self._ends[-1])
         elif self._parts and self._space:
-            self._add(" ", *self._space)
+            self._add_for_span(" ", *self._space)
         self._breaks, self._space = 0, None

@@ -1,4 +1,4 @@
-"""HTML, through the standard library's parser."""
+"""Reads HTML with the standard library's parser."""
 
 import re
 from html import unescape
@@ -38,6 +38,7 @@ class HtmlWalker(HTMLParser):
         self._invisible = False
 
     def walk(self, start: int, end: int) -> None:
+        """Add this span of the builder's source to the view."""
         html = self.builder.source[start:end]
         if len(_UNCLOSED.findall(html)) > MAX_UNCLOSED_TAGS:
             raise DecontextError(f"The HTML has more than {MAX_UNCLOSED_TAGS} tags with no '>'. Try --markup text.")
@@ -92,11 +93,12 @@ class HtmlWalker(HTMLParser):
     handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
-        """Browsers read "<![" as a comment, where the base class can raise."""
+        """Read "<![" as a comment, as browsers do. The base class can raise on it."""
         return self.parse_bogus_comment(i)
 
 
 def view_html(source: str) -> View:
+    """Return the visible text of an HTML page or fragment."""
     builder = ViewBuilder(source, "html")
     HtmlWalker(builder).walk(0, len(source))
     return builder.finish()

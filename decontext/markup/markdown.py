@@ -1,4 +1,4 @@
-"""CommonMark with tables and formulas, through pulldown-cmark, which reports the source range of every event."""
+"""Reads CommonMark, with tables and formulas, by pulldown-cmark, which reports the source range of every event."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,16 +16,18 @@ _REGIONS: dict[str, Region] = {"BlockQuote": "quote", "CodeBlock": "block"}
 
 
 def view_markdown(source: str) -> View:
+    """Return the visible text of a Markdown source."""
     builder = ViewBuilder(source, "markdown")
     html = HtmlWalker(builder)
     characters = _character_offsets(source)
-    images = 0  # alternative text is not visible
+    open_images = 0  # alternative text is not visible
     for event, span in pyromark.events_with_range(source, options=_OPTIONS):
         kind, value = _unpack(event)
         start, end = characters[span["start"]], characters[span["end"]]
         if kind in ("Start", "End"):
             name = _unpack(value)[0]
-            images += (name == "Image") * (1 if kind == "Start" else -1)
+            if name == "Image":
+                open_images += 1 if kind == "Start" else -1
             builder.line_break(_BREAKS.get(name, 0))
             if name in _REGIONS and kind == "Start":
                 builder.open(name, _REGIONS[name], start)
@@ -33,7 +35,7 @@ def view_markdown(source: str) -> View:
                 builder.close(name, end)
             elif name == "HtmlBlock" and kind == "Start":
                 html.walk(start, end)
-        elif not images:
+        elif not open_images:
             _add_inline(builder, html, kind, value, start, end)
     return builder.finish()
 
@@ -66,12 +68,12 @@ def _add_inline(builder: ViewBuilder, html: HtmlWalker, kind: str, value: Any, s
 
 
 def _unpack(item: Any) -> tuple[str, Any]:
-    """Events and tags are a bare name, or a dict from the name to details."""
+    """Return the name and details of an event or a tag, which comes as a bare name or as a dict of one entry."""
     return (item, None) if isinstance(item, str) else next(iter(item.items()))
 
 
 def _character_offsets(source: str) -> Sequence[int]:
-    """The parser counts UTF-8 bytes."""
+    """Return the character offset of each UTF-8 byte, since the parser counts bytes."""
     if source.isascii():
         return range(len(source) + 1)
     return [*(index for index, character in enumerate(source) for _ in character.encode()), len(source)]

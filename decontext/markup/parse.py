@@ -1,4 +1,4 @@
-"""From a source text to its view."""
+"""Parses a source text, in any markup, into its view."""
 
 import re
 from dataclasses import replace
@@ -19,19 +19,21 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def detect_markup(source: str) -> Markup:
+    """Guess whether a source is HTML, Markdown or plain text."""
     if _HTML.match(source) and source.rstrip().endswith(">") and not _MARKDOWN_BLOCK.search(source):
         return "html"
     return "markdown" if _MARKDOWN.search(source) else "text"
 
 
 def parse(source: str, markup: Markup | None = None) -> View:
-    """Find the visible text and what is protected in it. With no `markup`, it is told from the text."""
+    """Find the visible text and what is protected in it. With no `markup`, it is detected from the text."""
     if len(source) > MAX_CHARACTERS:
         raise DecontextError(f"The text has {len(source):,} characters; the limit is {MAX_CHARACTERS:,}. Split it.")
     return protect(replace(_walk(source, markup or detect_markup(source)), source=source))
 
 
 def visible_text(source: str, markup: Markup) -> str:
+    """Return only the text that a reader sees."""
     return _walk(source, markup).text
 
 

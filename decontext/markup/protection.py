@@ -1,4 +1,4 @@
-"""Code, formulas and URLs that no parser marks: they are recognised in the visible text of any markup."""
+"""Finds the code, formulas and URLs that no parser marks, in the visible text of any markup."""
 
 import re
 from collections.abc import Iterator
@@ -68,7 +68,7 @@ def _inline_formulas(text: str) -> Iterator[re.Match[str]]:
 
 
 def _is_money(text: str, match: re.Match[str]) -> bool:
-    """Two prices look like a formula's delimiters. In doubt it is a formula, which only costs an edit."""
+    """Whether two dollar signs are prices. In doubt they enclose a formula, which only costs an edit."""
     inside = match.group(1)
     if _TEX.search(inside):
         return False

@@ -1,4 +1,4 @@
-"""The visible text of a source, and the way back."""
+"""The visible text of a source, with a map back to the source's offsets."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ class Protected:
 
 @dataclass(frozen=True)
 class View:
-    """Visible character `i` is written as `source[starts[i]:ends[i]]`, which is empty for a break that we added."""
+    """A source as its reader sees it: the text without markup, and where each character came from.
+
+    Visible character `i` is written as `source[starts[i]:ends[i]]`, which is empty for a break that we added.
+    """
 
     source: str
     markup: Markup
@@ -33,6 +36,7 @@ class View:
 
     @classmethod
     def plain(cls, text: str) -> "View":
+        """The view of a text without markup."""
         return cls(text, "text", text, range(len(text)), range(1, len(text) + 1))
 
     def flattened(self) -> "View":
@@ -50,6 +54,7 @@ class View:
         return "".join([*parts, self.text[position:]])
 
     def to_source(self, start: int, end: int) -> Span:
+        """The source span of a visible span that is not empty."""
         return self.starts[start], self.ends[end - 1]
 
     def to_visible(self, start: int, end: int) -> Span:
