@@ -46,7 +46,7 @@ def export(
 
         destination, out = destination_of(push, config_name, public), out or folder / "export"
         feed = Feed(Corpus(folder, PoolOptions(pool_size, top_voted)), not original, negatives)
-        counts = write(feed, [item.value for item in layout or ()], out)["export"]["rows"]
+        counts = write(feed, [item.value for item in layout or ()], out)
         lines = [f"{name:<16}{count:,} {'queries' if name == 'beir' else 'rows'}" for name, count in counts.items()]
         say("\n".join([*lines, f"{'Output':<16}{out}"]))
         if destination:

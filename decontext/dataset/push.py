@@ -1,6 +1,5 @@
 """Publishing a finished run to the Hugging Face Hub, in one commit."""
 
-import json
 import logging
 import re
 import tempfile
@@ -15,7 +14,8 @@ from huggingface_hub.errors import HTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import validate_repo_id
 
 from decontext.dataset.card import DEFAULT_CONFIG, home_of
-from decontext.dataset.folder import CARD, MANIFEST, Manifest, finished_manifest, read_manifest
+from decontext.dataset.folder import CARD, MANIFEST, finished_manifest, read_manifest
+from decontext.dataset.manifest import RunManifest
 from decontext.dataset.shards import EXPORT_FOLDERS, is_data_file
 from decontext.dataset.shared_card import merged_card
 from decontext.errors import DecontextError, RunError
@@ -88,7 +88,7 @@ def push(folder: Path, destination: Destination) -> str:
     return f"{api.endpoint}/datasets/{repo}"
 
 
-def _commit(api: HfApi, folder: Path, manifest: Manifest, repo: str, config: str) -> None:
+def _commit(api: HfApi, folder: Path, manifest: RunManifest, repo: str, config: str) -> None:
     """Each attempt reads the repository afresh: the client cannot reuse operations, and a rival may have committed."""
     parent = api.dataset_info(repo, revision="main").sha
     remote = set(api.list_repo_files(repo, repo_type="dataset", revision=parent))
@@ -98,7 +98,7 @@ def _commit(api: HfApi, folder: Path, manifest: Manifest, repo: str, config: str
             path = api.hf_hub_download(repo, CARD, repo_type="dataset", revision=parent, local_dir=scratch)
             card = Path(path).read_text(encoding="utf-8-sig")
     home = home_of(manifest, config)
-    shards = {f"{home}/{name}": folder / name for name in manifest["files"] if is_data_file(name)}
+    shards = {f"{home}/{name}": folder / name for name in manifest.files if is_data_file(name)}
     present = {name for name in remote if name.startswith(f"{home}/") and is_data_file(name.partition("/")[2])}
     if present and f"{home}/{MANIFEST}" not in remote:
         raise DecontextError(
@@ -107,10 +107,10 @@ def _commit(api: HfApi, folder: Path, manifest: Manifest, repo: str, config: str
     operations = [
         *(CommitOperationAdd(name, path) for name, path in shards.items()),
         *(CommitOperationDelete(name) for name in sorted(present - shards.keys())),
-        CommitOperationAdd(f"{home}/{MANIFEST}", json.dumps(manifest, indent=2).encode()),
+        CommitOperationAdd(f"{home}/{MANIFEST}", manifest.to_json().encode()),
         CommitOperationAdd(CARD, merged_card(card, manifest, config, repo).encode()),
     ]
-    message = f"Update {home}: {manifest['statistics']['rows']:,} answers"
+    message = f"Update {home}: {manifest.statistics.rows:,} answers"
     api.create_commit(repo, operations, commit_message=message, repo_type="dataset", parent_commit=parent)  # type: ignore[arg-type]
 
 

@@ -6,14 +6,14 @@ from typing import Any
 import yaml
 
 from decontext.dataset.card import DEFAULT_CONFIG, card_configs, config_names, describe, front_matter, home_of, render
-from decontext.dataset.folder import Manifest
+from decontext.dataset.manifest import RunManifest
 from decontext.errors import DecontextError
 from decontext.support.display import markdown_text
 
 _FRONT = re.compile(r"\A\s*---\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 
 
-def merged_card(existing: str, manifest: Manifest, config: str, repo: str) -> str:
+def merged_card(existing: str, manifest: RunManifest, config: str, repo: str) -> str:
     """Put this run into the card. Other configs, and whatever people wrote there, stay."""
     front, body = _parse(existing, repo)
     names, home = config_names(manifest, config).values(), home_of(manifest, config)

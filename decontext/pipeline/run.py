@@ -12,9 +12,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from decontext import __version__
-from decontext.dataset.folder import BAD_ROWS, FAILURES, MEMO, Manifest, OutputFolder, check_apart, pool_files
+from decontext.dataset.folder import BAD_ROWS, FAILURES, MEMO, OutputFolder, check_apart
+from decontext.dataset.manifest import InputRecord, ModelRecord, RunManifest, RunSettings
 from decontext.dataset.schema import output_schema
-from decontext.dataset.seal import seal
 from decontext.dataset.shards import SHARD_NAME, Shard, cut_shards, read_note, write_shard
 from decontext.dataset.statistics import Statistics
 from decontext.engine import Engine, Settings
@@ -53,7 +53,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Report:
-    manifest: Manifest
+    manifest: RunManifest
     statistics: Statistics
     words_per_second: float | None  # None: every shard was finished before
 
@@ -72,7 +72,7 @@ def run(job: Job, before_work: Callable[[Source], object] = lambda source: None)
         before_work(source)
         with locked(job.out):
             folder = OutputFolder(job.out, _describe(job, opened, engine), overwrite=job.overwrite)
-            ours = filter(SHARD_NAME.fullmatch, folder.manifest["files"])
+            ours = filter(SHARD_NAME.fullmatch, folder.manifest.files)
             if kept := sum((job.out / name).exists() for name in ours):
                 _log.info("Resuming: keeping %d finished shard%s.", kept, "s" * (kept > 1))
             started, names = time.perf_counter(), list[str]()
@@ -105,35 +105,28 @@ def _public_name(model: str | None) -> str | None:
     return Path(model).resolve().name if model and Path(model).exists() else model
 
 
-def _describe(job: Job, opened: Input, engine: Engine) -> Manifest:
-    """All under `settings`, with the two hashes, must be unchanged for a run to resume."""
+def _describe(job: Job, opened: Input, engine: Engine) -> RunManifest:
     source, loaded = opened.source, engine.loaded
-    parser = {"spacy_model": _public_name(job.settings.spacy_model)} if job.settings.spacy_model else {}
-    return {
-        "version": __version__,
-        "input": {"name": opened.name, "hash": opened.content_hash, "licences": list(source.licences)},
-        "model": {
-            "name": _public_name(loaded.model),
-            "hash": loaded.model_hash,
-            "fallback_from": loaded.fallback_from,
-        },
-        "settings": {
-            "resolver": job.settings.resolver,
-            **parser,
+    return RunManifest(
+        version=__version__,
+        input=InputRecord(name=opened.name, hash=opened.content_hash, licences=source.licences),
+        model=ModelRecord(name=_public_name(loaded.model), hash=loaded.model_hash, fallback_from=loaded.fallback_from),
+        settings=RunSettings(
+            resolver=job.settings.resolver,
+            spacy_model=_public_name(job.settings.spacy_model),
             **asdict(engine.rules),
-            "markup": job.settings.markup,
-            "full_precision": job.settings.full_precision,
-            "keep_markup": job.keep_markup and source.is_dump,
-            "keep_chains": job.keep_chains,
-            "split_ratios": _ratios(job, source),
-            "shard_rows": job.shard_rows,
-            "encoding": job.reading.encoding,
-            # Unfolding renames the chosen column, so `columns` alone would not tell two choices apart.
-            "answer_column": job.reading.answer_column if job.reading.answer_column != source.columns.answer else None,
-            "columns": asdict(source.columns),
-            "credit": source.attribution,
-        },
-    }
+            markup=job.settings.markup,
+            full_precision=job.settings.full_precision,
+            keep_markup=job.keep_markup and source.is_dump,
+            keep_chains=job.keep_chains,
+            split_ratios=_ratios(job, source),
+            shard_rows=job.shard_rows,
+            encoding=job.reading.encoding,
+            answer_column=job.reading.answer_column if job.reading.answer_column != source.columns.answer else None,
+            columns=source.columns,
+            credit=source.attribution,
+        ),
+    )
 
 
 def _missing_shards(job: Job, opened: Input, names: list[str], advance: Callable[[int], object]) -> Iterator[Shard]:
@@ -184,8 +177,8 @@ def _write_pools(job: Job, opened: Input, folder: OutputFolder) -> None:
 
 def _has_whole_pools(folder: OutputFolder) -> bool:
     """Pools that were made for a run outlast a repeat of it, unless their making was cut short."""
-    names = pool_files(folder.manifest)
-    return "pools" in folder.manifest and all(read_note(folder.path / name) is not None for name in names)
+    names = folder.manifest.pool_files
+    return folder.manifest.pools is not None and all(read_note(folder.path / name) is not None for name in names)
 
 
 def _finish(folder: OutputFolder, opened: Input, names: list[str]) -> Statistics:
@@ -205,6 +198,6 @@ def _finish(folder: OutputFolder, opened: Input, names: list[str]) -> Statistics
             bad.log.seek(0)
             shutil.copyfileobj(bad.log, file)
 
-    counts = {key: value for key, value in asdict(statistics).items() if key != "examples"}
-    seal(folder, {"statistics": counts, "bad_rows": bad.count})
+    folder.manifest.statistics, folder.manifest.bad_rows = statistics, bad.count
+    folder.finish()
     return statistics

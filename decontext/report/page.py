@@ -3,11 +3,12 @@
 import base64
 import hashlib
 import json
+from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from decontext.dataset.folder import finished_manifest, is_export
+from decontext.dataset.folder import finished_manifest
 from decontext.errors import DecontextError
 from decontext.report.sample import take_sample
 from decontext.support.files import write_text
@@ -17,16 +18,16 @@ _MARK = b'<meta name="generator" content="decontext">'
 
 def write_report(folder: Path) -> Path:
     manifest, path = finished_manifest(folder), folder / "report.html"
-    if is_export(manifest):
+    if manifest.export:
         raise DecontextError(f"{folder} is an export. Name the folder that `decontext run` wrote.")
     if path.exists() and _MARK not in path.read_bytes()[:500]:
         raise DecontextError(f"{path} was not written by decontext. Move it first.")
-    settings = manifest["settings"]
+    settings = manifest.settings
     data = {
-        "input": manifest["input"]["name"],
-        "model": manifest["model"]["name"],
-        **{key: settings[key] for key in ("resolver", "mode", "verbatim", "min_confidence")},
-        "totals": manifest["statistics"],
+        "input": manifest.input.name,
+        "model": manifest.model.name,
+        **{key: getattr(settings, key) for key in ("resolver", "mode", "verbatim", "min_confidence")},
+        "totals": asdict(manifest.statistics),
         "sample": take_sample(folder, manifest),
     }
     page, style, script = (

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from decontext.dataset.folder import Manifest
+from decontext.dataset.manifest import RunManifest
 
 Row = Mapping[str, Any]
 
@@ -19,11 +19,11 @@ _ANSWERS, _CHARACTERS = 1500, 3_000_000
 _BINS = 20
 
 
-def take_sample(folder: Path, manifest: Manifest) -> dict[str, Any]:
+def take_sample(folder: Path, manifest: RunManifest) -> dict[str, Any]:
     """The same run gives the same sample."""
-    columns, generator = manifest["settings"]["columns"], random.Random(0)
-    original, rows, changed = f"{columns['answer']}_original", 0, []
-    for row in _rows(folder, manifest, [original, "edits", *filter(None, [columns["question"]])], generator):
+    columns, generator = manifest.settings.columns, random.Random(0)
+    original, rows, changed = f"{columns.answer}_original", 0, []
+    for row in _rows(folder, manifest, [original, "edits", *filter(None, [columns.question])], generator):
         rows += 1
         changed += [row] * bool(row["edits"])
     edits = [(edit, row[original][edit["start"] : edit["end"]]) for row in changed for edit in row["edits"]]
@@ -34,7 +34,7 @@ def take_sample(folder: Path, manifest: Manifest) -> dict[str, Any]:
         if len((row := changed[index])[original]) <= room:
             room -= len(row[original])
             shown[index] = {
-                "question": str(row.get(columns["question"]) or "")[:300],
+                "question": str(row.get(columns.question or "") or "")[:300],
                 "edits": [{key: edit[key] for key in ("text", "kind", "confidence")} for edit in row["edits"]],
                 "parts": list(_parts(row[original], row["edits"])),
             }
@@ -46,11 +46,11 @@ def take_sample(folder: Path, manifest: Manifest) -> dict[str, Any]:
     }
 
 
-def _rows(folder: Path, manifest: Manifest, columns: list[str], generator: random.Random) -> Iterator[Row]:
-    paths = [folder / name for name in manifest["files"] if name.startswith("data/")]
+def _rows(folder: Path, manifest: RunManifest, columns: list[str], generator: random.Random) -> Iterator[Row]:
+    paths = [folder / name for name in manifest.files if name.startswith("data/")]
     groups = [(path, group) for path in paths for group in range(pq.read_metadata(path).num_row_groups)]
     # Small shards have small groups, so more of them are needed.
-    wanted = _ROW_GROUPS * 1000 * len(groups) // max(manifest["statistics"]["rows"], 1)
+    wanted = _ROW_GROUPS * 1000 * len(groups) // max(manifest.statistics.rows, 1)
     for path, group in sorted(generator.sample(groups, min(len(groups), wanted))):
         with pq.ParquetFile(path) as file:
             yield from file.read_row_group(group, columns).to_pylist()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from decontext.dataset.folder import finished_manifest, is_export, pool_files
+from decontext.dataset.folder import finished_manifest
 from decontext.errors import DecontextError
 from decontext.selection.pools import Pool, PoolOptions, digest, fill_pools, find_questions
 from decontext.selection.run_rows import Rows
@@ -21,7 +21,7 @@ class Corpus:
     def __init__(self, folder: Path, options: PoolOptions) -> None:
         self.folder, self.options = folder, options
         self.manifest = finished_manifest(folder)
-        if is_export(self.manifest):
+        if self.manifest.export:
             raise DecontextError(f"{folder} is an export. Name the folder that `decontext run` wrote.")
         self.rows = Rows(folder, self.manifest)
 
@@ -42,7 +42,7 @@ class Corpus:
 
     @property
     def _has_pools(self) -> bool:
-        return bool(pool_files(self.manifest))
+        return bool(self.manifest.pool_files)
 
     @cached_property
     def _texts(self) -> Lookup:

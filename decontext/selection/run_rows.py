@@ -8,9 +8,9 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from decontext.dataset.folder import Manifest
+from decontext.dataset.manifest import RunManifest
 from decontext.dataset.shards import SHARD_NAME
-from decontext.sources.source import BATCH_ROWS, Columns
+from decontext.sources.source import BATCH_ROWS
 from decontext.sources.tables.columns import normalise
 from decontext.support.disk_map import Lookup
 
@@ -31,9 +31,9 @@ class Answer:
 class Rows:
     """Streams a run's shards, as often as it is asked."""
 
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
+    def __init__(self, folder: Path, manifest: RunManifest) -> None:
         self.folder, self.manifest = folder, manifest
-        self.columns = Columns(**manifest["settings"]["columns"])
+        self.columns = manifest.settings.columns
 
     def records(self, kind: str, columns: list[str] | None = None) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each row of the `data` or `pools` shards, with its split."""
@@ -80,7 +80,7 @@ class Rows:
         return name
 
     def _shards(self, kind: str) -> Iterator[tuple[Path, str]]:
-        matches = filter(None, map(SHARD_NAME.fullmatch, self.manifest["files"]))
+        matches = filter(None, map(SHARD_NAME.fullmatch, self.manifest.files))
         return ((self.folder / match.group(), match["split"]) for match in matches if match["folder"] == kind)
 
 

@@ -1,13 +1,12 @@
 """Adding pools to a finished run. They cost little beside the rewriting, so other options simply replace them."""
 
 import logging
-from dataclasses import asdict
 from pathlib import Path
 
 import pyarrow as pa
 
-from decontext.dataset.folder import OutputFolder, finished_manifest, pool_files
-from decontext.dataset.seal import seal
+from decontext.dataset.folder import OutputFolder, finished_manifest
+from decontext.dataset.manifest import PoolsRecord
 from decontext.dataset.shards import cut_shards, write_shard
 from decontext.errors import DecontextError
 from decontext.selection.pools import PoolOptions, check_votes, fill_pools, find_questions
@@ -32,7 +31,7 @@ def check_source(source: Source, options: PoolOptions) -> None:
 def store_pools(path: Path, options: PoolOptions) -> None:
     with locked(path):
         manifest = finished_manifest(path)
-        if "pools" not in manifest and pool_files(manifest):
+        if manifest.pools is None and manifest.pool_files:
             _log.info("Keeping the pools that came with the input.")
             return
         questions, digests = find_questions(Rows(path, manifest), top_voted=options.top_voted)
@@ -43,8 +42,9 @@ def store_pools(path: Path, options: PoolOptions) -> None:
         )
         folder = OutputFolder(path, manifest, overwrite=False)
         folder.discard_pools()
-        for shard in cut_shards(chunks, "pools", manifest["settings"]["shard_rows"]):
+        for shard in cut_shards(chunks, "pools", manifest.settings.shard_rows):
             write_shard(folder.reserve(shard.name), shard.table, {})
         counts = {split: len(pools) for split, pools in questions.items()}
-        seal(folder, {"pools": asdict(options) | {"questions": counts}})
+        folder.manifest.pools = PoolsRecord(size=options.size, top_voted=options.top_voted, questions=counts)
+        folder.finish()
         _log.info("Made pools for %s questions.", f"{sum(counts.values()):,}")

@@ -111,14 +111,14 @@ def _training(corpus: Corpus, *, rewritten: bool) -> tuple[Task, Task]:
 
 
 def _facts(corpus: Corpus) -> dict[str, str | float | None]:
-    manifest, settings = corpus.manifest, corpus.manifest["settings"]
-    bar = max(settings["min_confidence"].values(), default=0)
+    manifest, settings = corpus.manifest, corpus.manifest.settings
+    bar = max(settings.min_confidence.values(), default=0)
     return {
-        "input": manifest["input"]["name"],
-        "resolver": settings["resolver"],
-        "model": manifest["model"]["name"],
-        "mode": settings["mode"],
-        "rewriting": ("verbatim" if bar else "paper") if settings["verbatim"] else "default",
-        "min_confidence": settings["min_confidence"].get("pronoun", 0),
-        **{key: manifest["statistics"][key] for key in _COUNTS},
+        "input": manifest.input.name,
+        "resolver": settings.resolver,
+        "model": manifest.model.name,
+        "mode": settings.mode,
+        "rewriting": ("verbatim" if bar else "paper") if settings.verbatim else "default",
+        "min_confidence": settings.min_confidence.get("pronoun", 0),
+        **{key: getattr(manifest.statistics, key) for key in _COUNTS},
     }

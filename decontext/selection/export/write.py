@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
 import pyarrow as pa
 
-from decontext.dataset.folder import Manifest, OutputFolder, is_export, read_manifest
-from decontext.dataset.seal import seal
+from decontext.dataset.folder import OutputFolder, read_manifest
+from decontext.dataset.manifest import ExportRecord
 from decontext.dataset.shards import cut_shards, write_shard
 from decontext.errors import DecontextError
 from decontext.selection.export.beir import write_beir
@@ -20,13 +21,12 @@ from decontext.support.files import locked
 
 _SHARD_ROWS = 20_000
 _LIST_ROWS = 1000  # a reranking row holds a whole pool's texts
-_INHERITED = ("version", "input", "model", "settings", "statistics", "bad_rows")
 
 _log = logging.getLogger(__name__)
 
 
-def export(feed: Feed, layouts: Sequence[str], out: Path) -> Manifest:
-    """With no `layouts`, all that the run allows. An earlier export in `out` is replaced."""
+def export(feed: Feed, layouts: Sequence[str], out: Path) -> dict[str, int]:
+    """With no `layouts`, all that the run allows. An earlier export in `out` is replaced. Returns rows by layout."""
     if not layouts and not feed.corpus.has_questions:
         _log.warning("The run has no questions, so only its sentences are exported.")
         layouts = ["sentences"]
@@ -35,16 +35,17 @@ def export(feed: Feed, layouts: Sequence[str], out: Path) -> Manifest:
         raise DecontextError(f"No question in {feed.corpus.folder} has a correct answer.")
     run = feed.corpus.manifest
     with locked(out):
-        if (earlier := read_manifest(out)) and not is_export(earlier):
+        if (earlier := read_manifest(out)) and not earlier.export:
             raise DecontextError(f"{out} holds a run. Choose another --out.")
-        details = {"run_hash": run["content_hash"], "rewritten": feed.rewritten, "negatives": feed.negatives}
-        folder = OutputFolder(out, {key: run[key] for key in _INHERITED} | {"export": details}, overwrite=True)
+        details = ExportRecord(run_hash=run.content_hash, rewritten=feed.rewritten, negatives=feed.negatives)
+        folder = OutputFolder(out, replace(run, finished=False, files=[], pools=None, export=details), overwrite=True)
         counts = {
             name: write_beir(feed, folder.reserve) if name == "beir" else _write(feed, name, folder)
             for name in layouts
         }
-        seal(folder, {"export": details | {"rows": counts}})
-        return folder.manifest
+        folder.manifest.export = replace(details, rows=counts)
+        folder.finish()
+        return counts
 
 
 def _write(feed: Feed, name: str, folder: OutputFolder) -> int:
