@@ -10,7 +10,7 @@ from decontext.dataset.folder import finished_manifest
 from decontext.errors import DecontextError
 from decontext.selection.pools import Pool, PoolOptions, digest, fill_pools, find_questions
 from decontext.selection.run_rows import Rows
-from decontext.support.disk_map import Lookup
+from decontext.support.disk_map import DiskMap
 
 _log = logging.getLogger(__name__)
 
@@ -45,8 +45,8 @@ class Corpus:
         return bool(self.manifest.pool_files)
 
     @cached_property
-    def _texts(self) -> Lookup:
-        texts = Lookup()
+    def _texts(self) -> DiskMap[str]:
+        texts = DiskMap[str]()
         for answer in self.rows.answers():
             texts.add(answer.id, answer.original)
             texts.add(answer.id, answer.rewritten)

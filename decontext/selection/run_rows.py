@@ -12,7 +12,7 @@ from decontext.dataset.manifest import RunManifest
 from decontext.dataset.shards import SHARD_NAME
 from decontext.sources.source import BATCH_ROWS
 from decontext.sources.tables.columns import normalise
-from decontext.support.disk_map import Lookup
+from decontext.support.disk_map import DiskMap
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,7 @@ class Rows:
         """Ids that repeat or are missing cannot name an answer, so its place in its split does."""
         if (name := self.column("answer_id")) is None or self.columns.question is None:
             return name  # an input's own pools refer to its ids, whatever they are like
-        seen = Lookup()
+        seen = DiskMap[str]()
         for _, row in self.records("data", [name]):
             if not (key := _text(row[name])) or seen.get(key) is not None:
                 return None

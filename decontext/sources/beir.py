@@ -15,7 +15,7 @@ from decontext.sources.tables.column_types import table_from_records
 from decontext.sources.tables.json import json_lines
 from decontext.sources.tables.scan import RawBatches, scan_tables
 from decontext.support.batches import batched
-from decontext.support.disk_map import Lookup
+from decontext.support.disk_map import DiskMap
 
 
 def beir_files(folder: Path) -> dict[str, Path]:
@@ -46,13 +46,13 @@ def open_beir(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
                 table.rename_columns([{"_id": "answer_id", "text": "answer"}.get(n, n) for n in table.column_names]),
             )
 
-    queries = Lookup()
+    queries = DiskMap[str]()
     for query in records("queries"):
         queries.add(query["_id"], query["text"] or "")
 
     def pool_rows(path: Path) -> Iterator[dict[str, Any]]:
         """The judgements of one query need not be neighbours, so they are gathered first."""
-        relevant = Lookup()
+        relevant = DiskMap[str]()
         for query_id, answer_id, score in _judgements(path, queries, options, bad):
             relevant.add(query_id, answer_id if score > 0 else "")
         for query_id in relevant.keys():  # noqa: SIM118 (not a dict)
@@ -76,7 +76,9 @@ def open_beir(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
     return replace(source, columns=replace(source.columns, question=None), pools=pools if has_pools else None)
 
 
-def _judgements(path: Path, queries: Lookup, options: ReadOptions, bad: BadRows) -> Iterator[tuple[str, str, float]]:
+def _judgements(
+    path: Path, queries: DiskMap[str], options: ReadOptions, bad: BadRows
+) -> Iterator[tuple[str, str, float]]:
     with open_text(path, options.encoding) as stream:
         for number, line in enumerate(read_lines(stream, path), 1):
             cells = [cell.strip().strip('"') for cell in line.strip().split("\t")]

@@ -18,7 +18,7 @@ from decontext.sources.source import (
 )
 from decontext.sources.streams import COMPRESSIONS, is_undecoded, open_text, read_lines
 from decontext.support.batches import batched
-from decontext.support.disk_map import Lookup
+from decontext.support.disk_map import DiskMap
 
 _SCHEMA = pa.schema({"answer_id": pa.string(), "answer": pa.string()})
 _NAMES = ("vocab", "questions", "answers", "additional-answers", "train", "valid", "dev", "test")
@@ -58,7 +58,7 @@ def open_coala(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
             else:
                 yield item, text
 
-    questions = Lookup()
+    questions = DiskMap[str]()
     for question_id, question in texts("questions"):
         questions.add(question_id, question)
 

@@ -13,7 +13,7 @@ from decontext.errors import DecontextError
 from decontext.sources.source import BATCH_ROWS, BadRows, Batches, Columns, ReadOptions, Source
 from decontext.sources.xml_rows import read_rows
 from decontext.support.batches import batched
-from decontext.support.disk_map import Lookup
+from decontext.support.disk_map import DiskMap
 
 SCHEMA = pa.schema(
     {
@@ -39,7 +39,7 @@ _log = logging.getLogger(__name__)
 
 def open_dump(path: Path, options: ReadOptions, bad: BadRows) -> Source:
     """The first pass indexes the questions, since an answer can stand before its question."""
-    questions, answers, licences = Lookup(), 0, set[str]()
+    questions, answers, licences = DiskMap[str](), 0, set[str]()
     for post in _posts(path, options, bad):
         if post["PostTypeId"] == _QUESTION:
             questions.add(post["Id"], json.dumps([post.get("Title"), post.get("AcceptedAnswerId")]))

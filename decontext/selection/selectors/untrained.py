@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from decontext.errors import DecontextError
 from decontext.selection.bm25 import Bm25
 from decontext.selection.evaluate.task import Task
 from decontext.selection.sentences import aligned_sentences
 from decontext.support.batches import batched
+from decontext.support.disk_map import DiskMap
 from decontext.support.progress import progress_bar
 
 _SAVED_TOGETHER = 128
@@ -37,26 +36,17 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Return [texts, size], each of length one."""
         keys = {text: hashlib.sha256(json.dumps([self._identity, text]).encode()).digest() for text in texts}
-        try:
-            with closing(sqlite3.connect(self.path, timeout=60)) as database:
-                database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+        with closing(DiskMap[bytes](self.path)) as cache:
+            if missing := sorted((text for text, key in keys.items() if cache.get(key) is None), key=len):
+                self._add(cache, missing, keys)
+            return np.stack([np.frombuffer(cache.values(keys[text])[0], dtype=np.float32) for text in texts])
 
-                def stored(text: str) -> Any:
-                    return database.execute("SELECT vector FROM vectors WHERE key = ?", (keys[text],)).fetchone()
-
-                if missing := sorted((text for text in keys if not stored(text)), key=len):
-                    self._add(database, missing, keys)
-                return np.stack([np.frombuffer(stored(text)[0], dtype=np.float32) for text in texts])
-        except sqlite3.DatabaseError as error:
-            raise DecontextError(f"Cannot use the cache {self.path}: {error}. It is safe to delete.") from error
-
-    def _add(self, database: sqlite3.Connection, texts: list[str], keys: dict[str, bytes]) -> None:
+    def _add(self, cache: DiskMap[bytes], texts: list[str], keys: dict[str, bytes]) -> None:
         with progress_bar("Embedding", len(texts), "texts") as bar:
             for batch in batched(texts, _SAVED_TOGETHER):
                 vectors = self._model.encode(batch, normalize_embeddings=True, show_progress_bar=False)
-                rows = zip(map(keys.get, batch), map(np.ndarray.tobytes, vectors.astype(np.float32)), strict=True)
-                with database:
-                    database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+                rows = zip(batch, vectors.astype(np.float32), strict=True)
+                cache.update({keys[text]: vector.tobytes() for text, vector in rows})
                 bar.update(len(batch))
 
     @cached_property
