@@ -15,9 +15,10 @@ def time_stages(model: str, texts: Sequence[str], cores: int) -> Counter[str]:
 def _time_share(model: str, texts: Sequence[str]) -> Counter[str]:
     import torch
 
-    from decontext.engine import Engine, Reading, Settings
+    from decontext.engine import Engine, ResolvedText
     from decontext.markup.parse import parse
     from decontext.networks.inputs.windows import split_pieces
+    from decontext.settings import Settings
 
     torch.set_num_threads(1)
     engine, seconds = Engine(Settings(model=model), "cpu"), Counter()
@@ -38,7 +39,7 @@ def _time_share(model: str, texts: Sequence[str]) -> Counter[str]:
     resolver.model.encoder.forward = timed("Encoder", resolver.model.encoder.forward)
     find = timed("Spans and tags", resolver.find)
     rewrite = timed(
-        "Rewriting", lambda view, found, words: Reading.of(view, found.resolution(words)).rewrite(engine.rules)
+        "Rewriting", lambda view, found, words: ResolvedText(view, found.resolution(words)).rewrite(engine.rules)
     )
     for text in texts:
         view = read(text, None)

@@ -2,14 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
-from decontext.engine import Engine, Result, Settings
+from decontext.engine import Engine, Item, Result
 from decontext.errors import DecontextError
-from decontext.markup.parse import parse
-from decontext.resolvers.registry import GIVEN
-from decontext.rewriting.kinds import Mode
-from decontext.rewriting.plan import MAX_WORDS
+from decontext.settings import MarkupSetting, Mode, Settings
+from decontext.support.batches import batched
 
 Clusters = Sequence[Sequence[Sequence[int]]]
 
@@ -22,20 +19,29 @@ class Decontextualizer:
 
     def __init__(
         self,
-        resolver: str = "bert-coref",
-        mode: Mode = "pronoun",
+        resolver: str = Settings.resolver,
+        mode: Mode = Settings.mode,
         *,
         model: str | os.PathLike[str] | None = None,
         min_confidence: float | None = None,
         verbatim: bool = False,
-        max_words: int = MAX_WORDS,
-        markup: str = "auto",
+        max_words: int = Settings.max_words,
+        markup: MarkupSetting = Settings.markup,
         device: str = "auto",
         spacy_model: str | os.PathLike[str] | None = None,
         full_precision: bool = False,
     ) -> None:
-        name, parser = (None if path is None else os.fspath(path) for path in (model, spacy_model))
-        settings = Settings(resolver, mode, name, min_confidence, verbatim, max_words, markup, parser, full_precision)
+        settings = Settings(
+            resolver=resolver,
+            mode=mode,
+            model=None if model is None else os.fspath(model),
+            min_confidence=min_confidence,
+            verbatim=verbatim,
+            max_words=max_words,
+            markup=markup,
+            spacy_model=None if spacy_model is None else os.fspath(spacy_model),
+            full_precision=full_precision,
+        )
         self._engine = Engine(settings, device)
 
     def __call__(self, text: str, *, clusters: Clusters | None = None) -> Result:
@@ -50,17 +56,18 @@ class Decontextualizer:
             raise TypeError("pipe takes many texts. For one, call the Decontextualizer itself.")
         if batch_size < 1:
             raise DecontextError(f"batch_size must be 1 or more, not {batch_size}.")
-        if (clusters is not None) != (self._engine.settings.resolver == GIVEN):
+        if (clusters is not None) != self._engine.settings.takes_clusters:
             raise DecontextError("Pass clusters with the resolver 'given', and with no other.")
         pairs = ((text, None) for text in texts) if clusters is None else zip(texts, clusters, strict=True)
-        return self._results(pairs, batch_size)
+        return self._results((_item(text, given) for text, given in pairs), batch_size)
 
-    def _results(self, pairs: Iterator[tuple[str, Clusters | None]], batch_size: int) -> Iterator[Result]:
-        while batch := list(islice(pairs, batch_size)):
-            texts, clusters = zip(*batch, strict=True)
-            for text in texts:
-                if not isinstance(text, str):
-                    raise TypeError(f"A text must be a str, not {type(text).__name__}.")
-            views = [parse(text, self._engine.settings.known_markup) for text in texts]
-            for reading in self._engine.read(views, clusters):
-                yield reading.rewrite(self._engine.rules)
+    def _results(self, items: Iterable[Item], batch_size: int) -> Iterator[Result]:
+        for batch in batched(items, batch_size):
+            for resolved in self._engine.resolve(batch):
+                yield resolved.rewrite(self._engine.rules)
+
+
+def _item(text: str, clusters: Clusters | None) -> Item:
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a str, not {type(text).__name__}.")
+    return Item(text, clusters=clusters)

@@ -1,52 +1,51 @@
-"""Texts in, results out: the path that the Python API, the commands and the scorer share."""
+"""Items in, resolved texts out: the one path of the Python API, the commands, the scorer and every kind of worker."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, cast, get_args
+from typing import Any, cast
 
-from decontext.errors import DecontextError
+from decontext.errors import DecontextError, RunError
 from decontext.lexicon import THIRD_PERSON
+from decontext.markup.parse import parse
 from decontext.markup.view import Markup, View
 from decontext.resolution import Chain, Mention, Resolution, Tagger
 from decontext.resolvers.given import parse_clusters
-from decontext.resolvers.registry import Loaded, Request, check_request, load_resolver, load_tagger
+from decontext.resolvers.registry import LoadedResolver, load_resolver, load_tagger
+from decontext.resolvers.stages import HostStages, StagedResolver
+from decontext.resolvers.table import PARSING
+from decontext.resolvers.whole import WholeResolver
 from decontext.rewriting.edits import Edit, apply_edits
-from decontext.rewriting.kinds import Mode, same_for_all
-from decontext.rewriting.plan import MAX_WORDS, Rules, plan_edits
+from decontext.rewriting.kinds import same_for_all
+from decontext.rewriting.plan import Rules, plan_edits
+from decontext.settings import Settings
 
 
 @dataclass(frozen=True)
-class Settings:
-    """Everything but the model's weights that decides a text's result."""
+class Item:
+    """A text and what comes with it."""
 
-    resolver: str = "bert-coref"
-    mode: Mode = "pronoun"
-    model: str | None = None
-    min_confidence: float | None = None
-    verbatim: bool = False
-    max_words: int = MAX_WORDS
-    markup: str = "auto"
-    spacy_model: str | None = None
-    full_precision: bool = False
+    text: str
+    title: str | None = None
+    clusters: Any = None  # for the resolver `given`: [[[start, end], ...], ...], or the JSON for that
+    markup: Markup | None = None  # where the source knows it; the settings' choice wins
+    flatten: bool = False  # take the visible text for the original, as a run does with a dump's HTML
 
-    def __post_init__(self) -> None:
-        check_request(self.request("auto"))
-        for name, allowed in (("mode", get_args(Mode)), ("markup", ("auto", *get_args(Markup)))):
-            if getattr(self, name) not in allowed:
-                raise DecontextError(f"There is no {name} {getattr(self, name)!r}. Choose from {', '.join(allowed)}.")
-        if self.min_confidence is not None and not 0 <= self.min_confidence <= 1:
-            raise DecontextError(f"The minimum confidence must be from 0 to 1, not {self.min_confidence}.")
-        if self.max_words < 1:
-            raise DecontextError(f"The most words to paste must be 1 or more, not {self.max_words}.")
 
-    def request(self, device: str) -> Request:
-        return Request(self.resolver, self.model, device, self.spacy_model, self.full_precision)
+@dataclass(frozen=True)
+class OpenedItem:
+    """An item whose markup has been read."""
 
-    @property
-    def known_markup(self) -> Markup | None:
-        """None: it is told from each text."""
-        return None if self.markup == "auto" else cast(Markup, self.markup)
+    view: View
+    readings: tuple[str, ...]  # the exact strings that the resolver reads
+    given: tuple[Chain, ...] | None  # the item's own chains, in offsets of its text
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """An item that is ready for the model. Only `inputs` has to reach the process that holds the model."""
+
+    item: OpenedItem
+    inputs: list[Any]  # one for each reading
 
 
 @dataclass(frozen=True)
@@ -59,64 +58,88 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A text with its chains and tokens, in visible offsets."""
+class ResolvedText:
+    """A text with its chains and tokens, in visible offsets. It can be rewritten under any rules."""
 
     view: View
     resolution: Resolution
-    source_chains: tuple[Chain, ...]
-
-    @classmethod
-    def of(cls, view: View, resolution: Resolution) -> "Reading":
-        return cls(view, resolution, _moved(resolution.chains, view.to_source))
+    given: tuple[Chain, ...] | None = None
 
     def rewrite(self, rules: Rules) -> Result:
         edits = plan_edits(self.view, self.resolution, rules)
-        return Result(apply_edits(self.view.source, edits), edits, self.source_chains)
+        chains = self.given or _moved(self.resolution.chains, self.view.to_source)
+        return Result(apply_edits(self.view.source, edits), edits, chains)
 
     def resolved_mentions(self) -> tuple[int, int]:
-        """How many mentions have an antecedent, and how many of those are third-person pronouns."""
+        """Count the mentions that have an antecedent, and the third-person pronouns among them."""
         linked = [mention for chain in self.resolution.chains for mention in chain.mentions[1:]]
-        return len(linked), sum(
-            self.view.text[mention.start : mention.end].lower() in THIRD_PERSON for mention in linked
-        )
+        forms = [self.view.text[mention.start : mention.end].lower() for mention in linked]
+        return len(forms), sum(form in THIRD_PERSON for form in forms)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The steps before and after the model. They can be sent to a process that never imports PyTorch."""
+
+    settings: Settings
+    stages: HostStages
+
+    def prepare(self, item: Item) -> Prepared:
+        opened = self.open(item)
+        return Prepared(opened, list(map(self.stages.encode, opened.readings)))
+
+    def finish(self, prepared: Prepared, predictions: Iterable[Any]) -> ResolvedText:
+        """Take one of `predictions` for each input, and turn them into chains and tokens."""
+        return self.assemble(prepared.item, list(map(self.stages.decode, prepared.inputs, predictions)))
+
+    def open(self, item: Item) -> OpenedItem:
+        """Find the visible text, and what the resolver is to read of it."""
+        view = parse(item.text, item.markup if self.settings.markup == "auto" else self.settings.markup)
+        view = view.flattened() if item.flatten else view
+        given = None if item.clusters is None else parse_clusters(item.clusters, view.source)
+        return OpenedItem(view, (view.prose(),), given)
+
+    def assemble(self, item: OpenedItem, resolutions: Sequence[Resolution]) -> ResolvedText:
+        """Join an item with the resolution of each of its readings. Its own chains take the place of theirs."""
+        (resolution,) = resolutions
+        if item.given is not None:
+            resolution = replace(resolution, chains=_moved(item.given, item.view.to_visible))
+        return ResolvedText(item.view, resolution, item.given)
 
 
 class Engine:
-    """A loaded resolver with the settings to rewrite by."""
+    """A loaded resolver with the rules to rewrite by. Resolving is `prepare`, `predict` and `finish`."""
 
-    def __init__(self, settings: Settings, device: str = "auto", loaded: Loaded | None = None) -> None:
+    def __init__(self, settings: Settings, device: str = "auto", loaded: LoadedResolver | None = None) -> None:
         self.settings, self.device = settings, device
-        self.loaded = loaded or load_resolver(settings.request(device))
+        self.loaded = loaded or load_resolver(settings, device)
+        self.device_name, self.number_format = self.loaded.runtime.device, self.loaded.runtime.number_format
         fixed = settings.min_confidence
         thresholds = self.loaded.min_confidence if fixed is None else same_for_all(fixed)
         self.rules = Rules(
             mode=settings.mode, verbatim=settings.verbatim, min_confidence=thresholds, max_words=settings.max_words
         )
+        resolver: Any = self.loaded.resolver
+        # Whether `prepare` and `finish` do work that other processes could take off the model's.
+        self.can_be_fed = self.loaded.folder is not None and settings.resolver not in PARSING
+        self._staged: StagedResolver = resolver if self.can_be_fed else WholeResolver(resolver, self._tagger)
+        self.steps = Steps(settings, self._staged.stages)
+        self.prepare, self.finish = self.steps.prepare, self.steps.finish
 
-    @cached_property
-    def tagger(self) -> Tagger:
-        return load_tagger(self.device)
+    def predict(self, inputs: Sequence[Any]) -> list[Any]:
+        """Run the model on a batch of `Prepared.inputs`, and return a prediction for each."""
+        return self._staged.predict(inputs)
 
-    def read(self, views: Sequence[View], clusters: Sequence[Any] = ()) -> list[Reading]:
-        """Resolve a batch. `clusters` has an entry per view for the resolver `given`, and is otherwise unused."""
-        prose = [view.prose() for view in views]
-        if self.loaded.resolver is None:
-            in_source = [parse_clusters(given, view.source) for view, given in zip(views, clusters, strict=True)]
-            readings = [
-                Reading(view, Resolution(_moved(chains, view.to_visible)), chains)
-                for view, chains in zip(views, in_source, strict=True)
-            ]
-        else:
-            resolutions = list(self.loaded.resolver.resolve(prose))
-            _check(resolutions, prose)
-            readings = list(map(Reading.of, views, resolutions))
-        found = [reading.resolution for reading in readings]
-        untagged = [index for index, resolution in enumerate(found) if resolution.tokens is None and resolution.chains]
-        if untagged:
-            for index, tokens in zip(untagged, self.tagger.tag([prose[index] for index in untagged]), strict=True):
-                readings[index] = replace(readings[index], resolution=replace(found[index], tokens=tokens))
-        return readings
+    def resolve(self, items: Sequence[Item]) -> list[ResolvedText]:
+        prepared = list(map(self.prepare, items))
+        predictions = iter(self.predict([model_input for text in prepared for model_input in text.inputs]))
+        return [self.finish(text, predictions) for text in prepared]
+
+    def _tagger(self) -> Tagger:
+        try:
+            return cast(Tagger, load_tagger(self.device, self.settings.full_precision).resolver)
+        except DecontextError as error:  # a fault of the set-up, not of the text that first needs tags
+            raise RunError(str(error)) from error
 
 
 def _moved(chains: Sequence[Chain], move: Callable[[int, int], tuple[int, int]]) -> tuple[Chain, ...]:
@@ -124,15 +147,3 @@ def _moved(chains: Sequence[Chain], move: Callable[[int, int], tuple[int, int]])
         return Mention(*move(mention.start, mention.end), mention.antecedent, mention.confidence, mention.label)
 
     return tuple(Chain(tuple(map(moved, chain.mentions)), chain.kind) for chain in chains)
-
-
-def _check(resolutions: Sequence[Resolution], texts: Sequence[str]) -> None:
-    """Another package's resolver must not shift results between texts or point outside one."""
-    if len(resolutions) != len(texts):
-        raise DecontextError(f"The resolver returned {len(resolutions)} results for {len(texts)} texts.")
-    for resolution, text in zip(resolutions, texts, strict=True):
-        for mention in (mention for chain in resolution.chains for mention in chain.mentions):
-            if not 0 <= mention.start < mention.end <= len(text):
-                raise DecontextError(
-                    f"The resolver returned the span {mention.start}:{mention.end}, which is outside the text."
-                )

@@ -7,8 +7,8 @@ import argparse
 import shutil
 from pathlib import Path
 
-from decontext.model_folder.folder import read_manifest, write_manifest
-from decontext.resolvers.loading import load_folder
+from decontext.model_folder.manifest import write_manifest
+from decontext.resolvers.stored import load_folder, read_manifest
 from decontext.training.train import RECIPE
 
 

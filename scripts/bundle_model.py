@@ -13,15 +13,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from decontext.corpora.read import find_split, read_documents
-from decontext.model_folder.folder import SCORES, read_manifest, write_manifest
-from decontext.resolvers.loading import load_folder
+from decontext.model_folder.folder import SCORES
+from decontext.model_folder.manifest import write_manifest
+from decontext.resolvers.stored import load_folder, read_manifest
 from decontext.rewriting.plan import Rules
 from decontext.scoring.edits import count_resolvable, tally
 from decontext.scoring.evaluation import Evaluation
 from decontext.support.files import write_text
 from decontext.support.locations import BUNDLED
 from decontext.training.card import model_card
-from decontext.training.recipe import EventRecipe, read_recipe
+from decontext.training.recipe import read_recipe
 from decontext.training.train import CARD, RECIPE, evaluate_resolver
 
 CURVE = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.995)  # minimum confidences
@@ -45,7 +46,7 @@ def bundle(trained: Path, size: str, data: Path) -> None:
         manifest = load_folder(trained, manifest).save(folder, bundled=True)
         write_text(folder / RECIPE, (trained / RECIPE).read_text(encoding="utf-8"))
     resolver = load_folder(folder, manifest)
-    resolver.prepare("auto")
+    resolver.prepare_for_inference("auto")
 
     def evaluate(corpus: str, split: str) -> Evaluation:
         return evaluate_resolver(resolver, read_documents(find_split(data, corpus, split)))
@@ -54,7 +55,7 @@ def bundle(trained: Path, size: str, data: Path) -> None:
     rules = Rules(min_confidence={**manifest.min_confidence, **dev.choose_min_confidence()})
     write_manifest(folder, replace(manifest, min_confidence=dict(rules.min_confidence)))
     scores = {"cqa.dev": dev.scores(rules), "cqa.test": test.scores(rules)}
-    for corpus in ["ontogum", "gap", "winogender", *["ecbplus"] * isinstance(recipe, EventRecipe)]:
+    for corpus in ["ontogum", "gap", "winogender", *(["ecbplus"] if recipe.resolver == "event-coref" else [])]:
         scores[f"{corpus}.test"] = evaluate(corpus, "test").scores(rules)
     write_text(folder / SCORES, json.dumps(scores | {"curve": curve(test)}, indent=1) + "\n")
     write_text(folder / CARD, model_card(size, recipe, rules.min_confidence, scores, licence="cc-by-sa-4.0"))

@@ -13,11 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from decontext.corpora.read import find_split, read_documents
-from decontext.engine import Engine, Settings
+from decontext.engine import Engine
 from decontext.model_folder.folder import MANIFEST
 from decontext.scoring.coreference import coreference_figures
 from decontext.scoring.evaluation import evaluate
 from decontext.scoring.events import event_counts, event_figures, figures_of
+from decontext.settings import Settings
 from decontext.support.files import write_text
 from decontext.training.train import train
 
@@ -43,7 +44,7 @@ def measure(name: str, recipe: Path, data: Path, out: Path) -> dict:
             table = '\n[events]\ndependency = "{}"\nentities = "{}"\nentity_use = "{}"\n'.format(*VARIANTS[name])
             write_text(folder.with_suffix(".toml"), recipe.read_text(encoding="utf-8") + table)
             train(folder.with_suffix(".toml"), data, folder)
-        engine = Engine(Settings("event-coref", model=str(folder)))
+        engine = Engine(Settings(resolver="event-coref", model=str(folder)))
         write_text(path, json.dumps({split: score(engine, data, split) for split in ("dev", "test")}))
     return json.loads(path.read_text())
 
@@ -53,7 +54,7 @@ def score(engine: Engine, data: Path, split: str) -> dict:
         replace(document, text=document.text[: max((end for _, end in document.labelled), default=0)])
         for document in read_documents(find_split(data, CORPUS, split))
     ]
-    resolved = list(zip(documents, (item.resolution for item in evaluate(engine, documents).readings), strict=True))
+    resolved = list(zip(documents, (item.resolution for item in evaluate(engine, documents).texts), strict=True))
     figures = event_figures(resolved)
     figures |= coreference_figures(resolved) if figures["entity_mention_f1"] else {}
     return figures | {"counts": [event_counts(*pair).tolist() for pair in resolved]}

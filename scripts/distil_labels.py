@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from decontext.corpora.read import find_split, read_documents
-from decontext.engine import Engine, Settings
+from decontext.engine import Engine, Item
 from decontext.lexicon import FIRST_AND_SECOND_PERSON
-from decontext.markup.parse import parse
+from decontext.settings import Settings
 from decontext.support.files import write_text
 from decontext.support.progress import progress_bar
 from decontext.training.documents import pronoun_density
@@ -34,7 +34,7 @@ def choose(answers: Path, data: Path, words: int) -> Iterator[str]:
 
 
 def label(engine: Engine, text: str) -> dict:
-    resolution = engine.read([parse(text, "text")], [None])[0].resolution
+    resolution = engine.resolve([Item(text, markup="text")])[0].resolution
     starts = {token.start: index for index, token in enumerate(resolution.tokens)}
     ends = {token.end: index + 1 for index, token in enumerate(resolution.tokens)}
     clusters = (

@@ -65,8 +65,8 @@ def small():
 
 
 @pytest.fixture(scope="session")
-def rewrite_given(small):
-    """Rewrites with given chains, and tags with the model that is already loaded."""
+def rewrite_given():
+    """Rewrites with given chains."""
     from decontext import Decontextualizer
 
     loaded = {}
@@ -75,7 +75,6 @@ def rewrite_given(small):
         key = tuple(sorted(options.items()))
         if key not in loaded:
             loaded[key] = Decontextualizer("given", **options)
-            loaded[key]._engine.tagger = small._engine.loaded.resolver
         return loaded[key](text, clusters=clusters)
 
     return rewrite
@@ -84,10 +83,16 @@ def rewrite_given(small):
 @pytest.fixture
 def toy(monkeypatch):
     """Makes `--resolver toy` available."""
+    from importlib.metadata import EntryPoint, EntryPoints
+
+    from decontext import settings
     from decontext.resolvers import registry
 
     resolver = ToyResolver()
-    monkeypatch.setitem(registry._LOADERS, "toy", lambda ask: registry.Loaded(resolver, ask.model, ask.model))
+    monkeypatch.setattr(settings, "plugins", lambda: EntryPoints([EntryPoint("toy", "", "")]))
+    monkeypatch.setitem(
+        registry._LOADERS, "toy", lambda ask, _: registry.LoadedResolver(resolver, ask.model, ask.model)
+    )
     return resolver
 
 

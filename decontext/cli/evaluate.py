@@ -82,7 +82,7 @@ def evaluate(
 ) -> None:
     """Measure whether rewriting helps answer selection: the same pools, ranked before and after."""
     with reporting("Runs, embeddings and trained selectors are kept: run the same command again to resume."):
-        from decontext.cli.model_choices import line_up
+        from decontext.cli.model_choices import pair_models
         from decontext.selection.corpus import Corpus
         from decontext.selection.evaluate.experiment import Experiment, merge_inputs
         from decontext.selection.evaluate.results import result_rows, result_table, save_plot
@@ -93,7 +93,7 @@ def evaluate(
         names = list(dict.fromkeys(item.value for item in selector or [SelectorChoice.sentence_bert]))
         _check(names, plot, rewrites=bool(resolver), describes_runs=bool(model or mode or rewriting))
         pools, modes = PoolOptions(pool_size, top_voted), [item.value for item in mode or ()] or ["pronoun"]
-        variants = combine(line_up(resolver or [], model or [], None, None), modes, rewriting or ["default"])
+        variants = combine(pair_models(resolver or [], model or [], None, None), modes, rewriting or ["default"])
         selectors = Selectors(out / "evaluation-cache", encoder, preset.value, glove, seeds, device)
         experiment = Experiment(selectors, names, split, train_on is Text.rewritten)
         trials = [

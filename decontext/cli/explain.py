@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from decontext.engine import Reading
+from decontext.engine import ResolvedText
 from decontext.resolution import Mention
 from decontext.rewriting.kinds import same_for_all
 from decontext.rewriting.plan import Rules
 
 
-def explain(reading: Reading, rules: Rules) -> str:
+def explain(reading: ResolvedText, rules: Rules) -> str:
     source, result = reading.view.source, reading.rewrite(rules)
 
     def quoted(start: int, end: int) -> str:

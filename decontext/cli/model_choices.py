@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from decontext.engine import Settings
 from decontext.errors import DecontextError
-from decontext.model_folder.folder import bundled_sizes, find_model, is_allennlp, read_manifest
-from decontext.resolvers.loading import PARSING
-from decontext.resolvers.registry import DEFAULT_MODELS
+from decontext.model_folder.folder import bundled_sizes, find_model, is_allennlp
+from decontext.resolvers.stored import read_manifest
+from decontext.resolvers.table import PARSING, SPECS
+from decontext.settings import Settings
 
 
-def line_up(
+def pair_models(
     resolvers: Sequence[str], models: Sequence[str], spacy_model: str | None, min_confidence: float | None
 ) -> list[Settings]:
     """A resolver is scored once for each of the models that are its own, or else with its default."""
@@ -21,7 +21,10 @@ def line_up(
     parsing = set(PARSING).intersection(resolvers) or resolvers
     return [
         Settings(
-            name, model=model, min_confidence=min_confidence, spacy_model=spacy_model if name in parsing else None
+            resolver=name,
+            model=model,
+            min_confidence=min_confidence,
+            spacy_model=spacy_model if name in parsing else None,
         )
         for name in resolvers
         for model in [model for model in models if name in owners[model]] or (None,)
@@ -29,7 +32,7 @@ def line_up(
 
 
 def _owners(model: str) -> list[str]:
-    bundled = [name for name in DEFAULT_MODELS if model in bundled_sizes(name)]
+    bundled = [name for name in SPECS if model in bundled_sizes(name)]
     if bundled:
         return bundled
     path = find_model("bert-coref", model)

@@ -2,16 +2,13 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from typer import Argument, Option
 
+from decontext import settings
 from decontext.cli.config import load_config
-
-
-class ModeChoice(StrEnum):
-    pronoun = "pronoun"
-    coreference = "coreference"
+from decontext.resolvers.table import PARSING, SPECS
 
 
 class EngineChoice(StrEnum):
@@ -19,16 +16,11 @@ class EngineChoice(StrEnum):
     ray = "ray"
 
 
-class MarkupChoice(StrEnum):
-    auto = "auto"
-    text = "text"
-    html = "html"
-    markdown = "markdown"
-
+# Typer takes a Literal for one choice, but only an Enum for a repeatable one.
+ModeChoice = StrEnum("ModeChoice", get_args(settings.Mode))  # type: ignore[misc]
 
 RESOLVER_HELP = (
-    "bert-coref, rule-based, deep-coref, e2e-coref, event-coref, stanza, or given to take chains from the input. "
-    "`decontext resolvers` lists them all."
+    f"{', '.join(SPECS)}, stanza, or given to take chains from the input. `decontext resolvers` lists them all."
 )
 MODEL_HELP = (
     "A model folder or a Hub id; for bert-coref also base (accurate; fetches RoBERTa-base once), small (fast, "
@@ -39,11 +31,9 @@ Resolver = Annotated[str, Option(metavar="NAME", help=RESOLVER_HELP)]
 Model = Annotated[str | None, Option(metavar="NAME", help=MODEL_HELP)]
 SpacyModel = Annotated[
     str | None,
-    Option(
-        metavar="NAME", help="An installed en_core_web_* to parse with, for rule-based, deep-coref and event-coref."
-    ),
+    Option(metavar="NAME", help=f"An installed en_core_web_* to parse with, for {', '.join(PARSING)}."),
 ]
-Mode = Annotated[ModeChoice, Option(help="Replace pronouns only, or noun phrases too.")]
+Mode = Annotated[settings.Mode, Option(help="Replace pronouns only, or noun phrases too.")]
 MinConfidence = Annotated[
     float | None,
     Option(metavar="P", help="Make no edit below this confidence; 0 applies every link. By default the model's own."),
@@ -52,7 +42,7 @@ Verbatim = Annotated[
     bool, Option("--verbatim", help="Paste the antecedent as it stands, without fitting its grammar.")
 ]
 MaxWords = Annotated[int, Option(metavar="N", help="Past this many words, paste only the antecedent's core phrase.")]
-Markup = Annotated[MarkupChoice, Option(help="How the text is marked up; auto tells from each text.")]
+Markup = Annotated[settings.MarkupSetting, Option(help="How the text is marked up; auto detects it for each text.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 FullPrecision = Annotated[
     bool, Option("--full-precision", help="Compute in float32, not in int8 on a CPU or float16 on CUDA. Slower.")

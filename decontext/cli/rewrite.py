@@ -7,22 +7,22 @@ from typer import Argument, Option
 
 from decontext.cli import options
 from decontext.cli.console import reporting, say
-from decontext.cli.options import MarkupChoice, ModeChoice
 from decontext.errors import DecontextError
+from decontext.settings import Settings
 
 
 def rewrite(
     text: Annotated[
         str | None, Argument(metavar="[TEXT]", help="By default, or with -, standard input.", show_default=False)
     ] = None,
-    resolver: options.Resolver = "bert-coref",
+    resolver: options.Resolver = Settings.resolver,
     model: options.Model = None,
     spacy_model: options.SpacyModel = None,
-    mode: options.Mode = ModeChoice.pronoun,
+    mode: options.Mode = Settings.mode,
     min_confidence: options.MinConfidence = None,
     verbatim: options.Verbatim = False,
-    max_words: options.MaxWords = 12,
-    markup: options.Markup = MarkupChoice.auto,
+    max_words: options.MaxWords = Settings.max_words,
+    markup: options.Markup = Settings.markup,
     clusters: Annotated[
         str | None, Option(metavar="JSON", help="The chains for --resolver given, as [[[start, end], ...], ...].")
     ] = None,
@@ -32,23 +32,30 @@ def rewrite(
 ) -> None:
     """Rewrite one text and print the result."""
     with reporting():
-        from decontext.engine import Engine, Settings
-        from decontext.markup.parse import parse
+        from decontext.engine import Engine, Item
 
         settings = Settings(
-            resolver, mode.value, model, min_confidence, verbatim, max_words, markup.value, spacy_model, full_precision
+            resolver=resolver,
+            mode=mode,
+            model=model,
+            min_confidence=min_confidence,
+            verbatim=verbatim,
+            max_words=max_words,
+            markup=markup,
+            spacy_model=spacy_model,
+            full_precision=full_precision,
         )
-        if (clusters is not None) != (resolver == "given"):
+        if (clusters is not None) != settings.takes_clusters:
             raise DecontextError("Pass --clusters with --resolver given, and with no other.")
-        view = parse(_standard_input() if text in (None, "-") else str(text), settings.known_markup)
+        item = Item(_standard_input() if text in (None, "-") else str(text), clusters=clusters)
         engine = Engine(settings, device)
-        (reading,) = engine.read([view], [clusters])
+        (resolved,) = engine.resolve([item])
         if explain:
             from decontext.cli.explain import explain as explained
 
-            say(explained(reading, engine.rules))
+            say(explained(resolved, engine.rules))
             return
-        result = reading.rewrite(engine.rules).text
+        result = resolved.rewrite(engine.rules).text
         # As bytes, so that piped text keeps its line ends, and gains none.
         ending = "" if result.endswith("\n") or (text in (None, "-") and not sys.stdout.isatty()) else "\n"
         sys.stdout.buffer.write((result + ending).encode("utf-8", "surrogateescape"))

@@ -7,8 +7,9 @@ from typer import Argument, Option
 
 from decontext.cli import options
 from decontext.cli.console import fail, reporting, say
-from decontext.cli.options import EngineChoice, MarkupChoice, ModeChoice
+from decontext.cli.options import EngineChoice
 from decontext.cli.push import destination_of
+from decontext.settings import Settings
 
 _INPUT_HELP = (
     "A Stack Exchange dump, a table (CSV, TSV, JSON, JSON Lines, xlsx, Parquet), a folder or quoted glob of splits, "
@@ -21,14 +22,14 @@ def run(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The output folder. By default out/<input>-<resolver>-<mode>.")
     ] = None,
-    resolver: options.Resolver = "bert-coref",
+    resolver: options.Resolver = Settings.resolver,
     model: options.Model = None,
     spacy_model: options.SpacyModel = None,
-    mode: options.Mode = ModeChoice.pronoun,
+    mode: options.Mode = Settings.mode,
     min_confidence: options.MinConfidence = None,
     verbatim: options.Verbatim = False,
-    max_words: options.MaxWords = 12,
-    markup: options.Markup = MarkupChoice.auto,
+    max_words: options.MaxWords = Settings.max_words,
+    markup: options.Markup = Settings.markup,
     answer_column: Annotated[
         str | None, Option(metavar="NAME", help="The text to rewrite, if not recognised.")
     ] = None,
@@ -91,7 +92,6 @@ def run(
     resume = f"Finished work is kept: run the same command again{' without --overwrite' * overwrite} to resume."
     with reporting(resume):
         from decontext.cli.summary import summarise
-        from decontext.engine import Settings
         from decontext.errors import DecontextError
         from decontext.pipeline import run as pipeline
         from decontext.pipeline.executors.ray import Cluster
@@ -103,17 +103,17 @@ def run(
 
         job = pipeline.Job(
             input,
-            out or Path("out", f"{input_name(input)}-{resolver}-{mode.value}"),
+            out or Path("out", f"{input_name(input)}-{resolver}-{mode}"),
             Settings(
-                resolver,
-                mode.value,
-                model,
-                min_confidence,
-                verbatim,
-                max_words,
-                markup.value,
-                spacy_model,
-                full_precision,
+                resolver=resolver,
+                mode=mode,
+                model=model,
+                min_confidence=min_confidence,
+                verbatim=verbatim,
+                max_words=max_words,
+                markup=markup,
+                spacy_model=spacy_model,
+                full_precision=full_precision,
             ),
             ReadOptions(
                 answer_column, question_column, label_column, site, dataset_config, revision, encoding, skip_bad_rows

@@ -10,6 +10,7 @@ from typer import Argument, Option, echo
 
 from decontext.cli import options
 from decontext.cli.console import reporting, say
+from decontext.settings import Settings
 
 
 def score(
@@ -18,7 +19,7 @@ def score(
     ],
     resolver: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help=f"{options.RESOLVER_HELP} Repeat it to compare several. By default bert-coref."),
+        Option(metavar="NAME", help=f"{options.RESOLVER_HELP} Repeat it, or use commas, to compare several."),
     ] = None,
     model: Annotated[
         list[str] | None, Option(metavar="NAME", help=f"{options.MODEL_HELP} Repeat it to compare several.")
@@ -36,18 +37,16 @@ def score(
     Edit F1 is taken with --verbatim --min-confidence 0. The default run is what `decontext run` would do.
     """
     with reporting():
-        from decontext.cli.model_choices import line_up
+        from decontext.cli.model_choices import pair_models
         from decontext.corpora.read import read_documents
         from decontext.engine import Engine
         from decontext.scoring.evaluation import evaluate
         from decontext.support.progress import progress_bar
 
-        names = [name.strip() for value in resolver or ["bert-coref"] for name in value.split(",")]
-        contenders, documents, rows = (
-            line_up(names, model or [], spacy_model, min_confidence),
-            read_documents(gold),
-            [],
-        )
+        names = [name.strip() for value in resolver or [Settings.resolver] for name in value.split(",")]
+        contenders = pair_models(names, model or [], spacy_model, min_confidence)
+        documents = read_documents(gold)
+        rows = []
         if kinds := sorted({kind.replace("_", " ") for document in documents for kind in document.unlabelled}):
             echo(f"Left out, as this corpus does not label them: {', '.join(kinds)}.", err=True)
         for settings in contenders:

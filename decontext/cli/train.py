@@ -26,14 +26,13 @@ def train(
 ) -> None:
     """Train or fine-tune a resolver into a folder that --model loads. After a stop, the same command resumes."""
     with reporting(
-        f"Run the same command again{' without --overwrite' * overwrite} to resume from the last checkpoint."
+        f"Run the same command again{' without --overwrite' if overwrite else ''} to resume from the last checkpoint."
     ):
         from decontext.training import train as training
 
         home = recipe.resolve().parent
         name = f"{home.parent.name}-{home.name}" if recipe.stem == "recipe" else recipe.stem
-        name += "-tuned" * (not recipe.is_file())
-        folder = out or Path("out", name)
+        folder = out or Path("out", name if recipe.is_file() else f"{name}-tuned")
         if scores := training.train(recipe, data, folder, device=device, overwrite=overwrite):
             say(f"Scores on dev:\n{score_table([scores])}")
         say(f"The model is in {folder}. Use it with --model.")

@@ -1,19 +1,13 @@
-"""Model folders: where they are, and the `model.json` that describes one. Nothing here needs PyTorch."""
+"""Model folders: where they are, and which files they hold. Nothing here needs PyTorch."""
 
 import hashlib
-import json
 import re
-from dataclasses import asdict
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
-
 from decontext.errors import DecontextError
-from decontext.model_folder.manifest import Manifest
-from decontext.support.files import sha256, write_text
+from decontext.support.files import sha256
 from decontext.support.locations import BUNDLED
 
-FORMAT_VERSION = 1
 MANIFEST, WEIGHTS, FROZEN, TOKENIZER = "model.json", "weights.safetensors", "frozen.safetensors", "tokenizer.json"
 VECTORS, VOCABULARY = "vectors.safetensors", "vocabulary.json"
 SCORES = "scores.json"  # of a bundled model, by corpus and split
@@ -21,27 +15,6 @@ MODEL_FILES = (MANIFEST, WEIGHTS, FROZEN, TOKENIZER, VECTORS, VOCABULARY)
 ALLENNLP_FILES = ("config.json", "weights.th")
 
 SHARED_WORD_PIECES = BUNDLED / "word-pieces"
-
-
-def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    try:
-        fields = json.loads(path.read_text(encoding="utf-8-sig"))
-        if fields["format_version"] > FORMAT_VERSION:
-            raise DecontextError(f"The model in {folder} was written by a newer decontext. Upgrade to use it.")
-        return TypeAdapter(Manifest).validate_python(fields)
-    except FileNotFoundError:
-        raise DecontextError(f"{folder} has no {MANIFEST}. Name a folder that `decontext train` finished.") from None
-    except (OSError, ValueError, KeyError, TypeError, ValidationError) as error:
-        raise DecontextError(f"{path} does not describe a model: {error}") from error
-
-
-def write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_text(
-        folder / MANIFEST,
-        json.dumps({"format_version": FORMAT_VERSION, "resolver": manifest.resolver, **asdict(manifest)}, indent=2)
-        + "\n",
-    )
 
 
 def model_hash(folder: Path) -> str:

@@ -1,28 +1,34 @@
-"""What each resolver's `model.json` holds."""
+"""`model.json`, which describes a model folder. Each resolver adds its own fields."""
 
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import TypeAdapter
 
-from decontext.networks.settings import (
-    EncoderSettings,
-    EventSettings,
-    Inventory,
-    LstmSettings,
-    PairSettings,
-    RankerSettings,
-)
+from decontext.errors import DecontextError
+from decontext.model_folder.folder import MANIFEST
+from decontext.networks.settings import EncoderSettings, RankerSettings
+from decontext.support.files import write_text
+
+FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Common:
+class ModelManifest:
+    """The fields that every model has."""
+
+    resolver: str
     min_confidence: dict[str, float] = field(default_factory=dict)  # by kind of edit
     shared_sha256: str | None = None  # of the bundled word pieces, where the folder has no copy of them
 
 
-@dataclass(frozen=True)
-class TransformerManifest(_Common):
+@dataclass(frozen=True, kw_only=True)
+class TransformerManifest(ModelManifest):
+    """The fields of a span model over a transformer."""
+
     encoder: EncoderSettings
     ranker: RankerSettings
     transformer: dict[str, Any]  # the encoder's own configuration
@@ -32,39 +38,19 @@ class TransformerManifest(_Common):
     frozen: Literal["folder", "shared", "encoder"] = "folder"
 
 
-@dataclass(frozen=True)
-class BertManifest(TransformerManifest):
-    resolver: Literal["bert-coref"] = "bert-coref"
+def parse_manifest(folder: Path, class_of: Callable[[str], type[ModelManifest]]) -> ModelManifest:
+    """Read and check a folder's manifest. `class_of` gives the class of manifest that a resolver has."""
+    path = folder / MANIFEST
+    try:
+        fields = json.loads(path.read_text(encoding="utf-8-sig"))
+        if fields["format_version"] > FORMAT_VERSION:
+            raise DecontextError(f"The model in {folder} was written by a newer decontext. Upgrade to use it.")
+        return TypeAdapter(class_of(fields["resolver"])).validate_python(fields)
+    except FileNotFoundError:
+        raise DecontextError(f"{folder} has no {MANIFEST}. Name a folder that `decontext train` finished.") from None
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise DecontextError(f"{path} does not describe a model: {error}") from error
 
 
-@dataclass(frozen=True, kw_only=True)
-class EventManifest(TransformerManifest):
-    events: EventSettings
-    inventory: Inventory
-    resolver: Literal["event-coref"] = "event-coref"
-
-
-@dataclass(frozen=True)
-class E2eManifest(_Common):
-    encoder: LstmSettings
-    ranker: RankerSettings
-    transformer: dict[str, Any] | None  # the configuration of the frozen encoder in ELMo's place, if any
-    special_ids: tuple[int, int, int]
-    resolver: Literal["e2e-coref"] = "e2e-coref"
-
-
-@dataclass(frozen=True)
-class DeepManifest(_Common):
-    network: PairSettings
-    resolver: Literal["deep-coref"] = "deep-coref"
-
-
-@dataclass(frozen=True)
-class RuleManifest(_Common):
-    precisions: dict[str, float]  # by "sieve" and by "sieve: case"
-    resolver: Literal["rule-based"] = "rule-based"
-
-
-Manifest = Annotated[
-    BertManifest | E2eManifest | EventManifest | DeepManifest | RuleManifest, Field(discriminator="resolver")
-]
+def write_manifest(folder: Path, manifest: ModelManifest) -> None:
+    write_text(folder / MANIFEST, json.dumps({"format_version": FORMAT_VERSION, **asdict(manifest)}, indent=2) + "\n")

@@ -1,7 +1,7 @@
 """The settings that fix a network's shape. Recipes and model folders hold them."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
@@ -63,39 +63,3 @@ class RankerSettings:
     pair_size: Count = 256
     order: Count = 1  # each order above the first refines the spans once
     dropout: Dropout = 0.1
-
-
-Dependency = Literal["none", "gold-feature", "predicted-feature", "hard-constraint", "soft-constraint"]
-
-
-@dataclass(frozen=True)
-class EventSettings:
-    """Which of Lu and Ng's (2021) variants event-coref is."""
-
-    dependency: Dependency = "soft-constraint"  # how subtypes bear on event coreference
-    entities: Literal["none", "independent", "joint"] = "joint"  # independent: with an encoder of its own
-    entity_use: Literal["features", "constraint"] = "features"
-    trigger_width: Count = 10
-    subtype_penalty: Annotated[float, Field(ge=0)] = 0.5  # the soft constraint's weights, γ1 and γ2
-    none_penalty: Annotated[float, Field(ge=0)] = 0.5
-    # Outside training, a link gains this if its triggers share a stem and loses it if not. An encoder learns a small
-    # corpus's chains by heart, and so comes to trust the stem too little.
-    stem_prior: Annotated[float, Field(ge=0)] = 0.0
-
-
-@dataclass(frozen=True)
-class Inventory:
-    """The labels of the training data. Their order is part of the weights' format."""
-
-    subtypes: tuple[str, ...]
-    entity_types: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class PairSettings:
-    """deep-coref's network."""
-
-    glove: str | None = None  # a file of word vectors; by default the bundled word pieces
-    word_size: Count = 50
-    layers: Annotated[tuple[Count, ...], Field(min_length=1)] = (1000, 500, 500)
-    dropout: Dropout = 0.5

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from decontext.engine import Engine, Reading
+from decontext.engine import Engine, ResolvedText
 from decontext.errors import DecontextError
 from decontext.markup.parse import parse
 from decontext.markup.view import Markup, View
@@ -61,7 +61,7 @@ class Treatment:
                 pending.append((view, given, outcome))
         return outcomes, pending
 
-    def finish(self, pending: Sequence[Pending], readings: Sequence[Reading]) -> None:
+    def finish(self, pending: Sequence[Pending], readings: Sequence[ResolvedText]) -> None:
         results = [reading.rewrite(self.rules) for reading in readings]
         for (_, _, outcome), reading, result in zip(pending, readings, results, strict=True):
             outcome.edits = [asdict(edit) for edit in result.edits]

@@ -17,7 +17,7 @@ from decontext.dataset.manifest import InputRecord, ModelRecord, RunManifest, Ru
 from decontext.dataset.schema import output_schema
 from decontext.dataset.shards import SHARD_NAME, Shard, cut_shards, read_note, write_shard
 from decontext.dataset.statistics import Statistics
-from decontext.engine import Engine, Settings
+from decontext.engine import Engine
 from decontext.errors import DecontextError
 from decontext.pipeline.executors.local import Crew, fitting_workers
 from decontext.pipeline.executors.ray import Cluster, Order
@@ -26,7 +26,8 @@ from decontext.pipeline.result_cache import Memo
 from decontext.pipeline.rows import Treatment
 from decontext.pipeline.shard import ShardWorker
 from decontext.pipeline.splits import DUMP_RATIOS, Ratios, split_batches
-from decontext.resolvers.registry import GIVEN
+from decontext.resolvers.table import GIVEN
+from decontext.settings import Settings
 from decontext.sources.open import Input, open_input
 from decontext.sources.source import ReadOptions, Source
 from decontext.support.files import atomic, locked

@@ -1,23 +1,25 @@
 """What can be named with --resolver and --model. Nothing is loaded."""
 
 import json
-from importlib.metadata import entry_points
 from importlib.util import find_spec
 from typing import Any
 
-from decontext.model_folder.folder import SCORES, bundled_sizes, read_manifest
+from decontext.model_folder.folder import SCORES, bundled_sizes
 from decontext.model_folder.manifest import TransformerManifest
-from decontext.resolvers.registry import DEFAULT_MODELS, ENTRY_POINT_GROUP, GIVEN, STANZA
+from decontext.resolvers.stored import read_manifest
+from decontext.resolvers.table import GIVEN, SPECS, STANZA
+from decontext.settings import plugins
 from decontext.support.locations import BUNDLED
 
 
 def catalogue() -> list[dict[str, Any]]:
-    rows = [_bundled(name, size) for name in DEFAULT_MODELS for size in bundled_sizes(name)]
+    """Return a row for each bundled model and for each other resolver."""
+    rows = [_bundled(name, size) for name in SPECS for size in bundled_sizes(name)]
     stanza = "fetches stanza's models once" if find_spec("stanza") else "needs the extra `stanza`"
     rows += [{"resolver": STANZA, "note": stanza}, {"resolver": GIVEN, "note": "takes chains from the input"}]
     return rows + [
         {"resolver": point.name, "note": f"from {point.dist.name if point.dist else point.module}"}
-        for point in entry_points(group=ENTRY_POINT_GROUP)
+        for point in plugins()
     ]
 
 

@@ -1,13 +1,25 @@
 """The `given` resolver's chains, which come with the input."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 from decontext.errors import DecontextError
-from decontext.resolution import Chain, Mention
+from decontext.resolution import Chain, Mention, Resolution, Tagger
 
 _SHAPE = "Give [[[start, end], ...], ...], as character offsets into the text."
+
+
+@dataclass(frozen=True)
+class GivenResolver:
+    """Only tags the words. The engine puts in the chains that came with the text."""
+
+    tagger: Tagger
+
+    def resolve(self, texts: Sequence[str]) -> list[Resolution]:
+        return [Resolution((), tokens) for tokens in self.tagger.tag(texts)]
 
 
 def parse_clusters(clusters: Any, text: str) -> tuple[Chain, ...]:

@@ -8,14 +8,16 @@ from decontext.networks.runtime.device import choose_device
 from decontext.resolution import Chain, Mention, Resolution
 
 
-class StanzaCoref:
+class StanzaResolver:
+    """Runs stanza on one text at a time."""
+
     def __init__(self, package: str | None, device: str) -> None:
         """`package` names one of stanza's English coreference models."""
         try:
             import stanza
         except ImportError:
             raise DecontextError("This resolver needs its extra: pip install '.[stanza]' in the checkout.") from None
-        target = str(choose_device(device))
+        self.device = str(choose_device(device))
         try:
             self.pipeline = stanza.Pipeline(
                 "en",
@@ -24,7 +26,7 @@ class StanzaCoref:
                 download_method="reuse_resources",
                 coref_use_zeros=False,
                 logging_level="ERROR",
-                device=target,
+                device=self.device,
             )
         except Exception as error:  # its own errors and those of two HTTP clients share no base class
             reason = str(error).strip().split("\n")[0][:300]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from decontext.lexicon import REPLACEABLE
+from decontext.settings import Mode
 
-Mode = Literal["pronoun", "coreference"]
 EditKind = Literal["pronoun", "noun_phrase", "event"]
 
 _PRONOUN = re.compile(rf"\b(?:{'|'.join(sorted(REPLACEABLE))})(?:\b|(?=n['’]t))", re.IGNORECASE)

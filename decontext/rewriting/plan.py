@@ -12,9 +12,9 @@ from decontext.rewriting.edits import Edit, splice
 from decontext.rewriting.fitting.paste import Paste, paste_fitted, paste_verbatim
 from decontext.rewriting.guards.always import ALWAYS, is_in_mode
 from decontext.rewriting.guards.repetition import repeats_too_often
-from decontext.rewriting.kinds import KINDS, EditKind, Mode
+from decontext.rewriting.kinds import KINDS, EditKind
+from decontext.settings import Mode, Settings
 
-MAX_WORDS = 12
 _MAX_CHECKS = 64  # re-parses of one text, which keeps the cost linear however many pastes disturb its markup
 
 
@@ -25,7 +25,7 @@ class Rules:
     mode: Mode = "pronoun"
     verbatim: bool = False
     min_confidence: Mapping[str, float] = field(default_factory=dict)  # by kind of edit
-    max_words: int = MAX_WORDS
+    max_words: int = Settings.max_words
 
     def threshold(self, kind: EditKind) -> float:
         """The minimum confidence for a kind of edit: the one that was given, or else the kind's default."""

@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from decontext.corpora.document import Document
-from decontext.engine import Engine, Reading
+from decontext.engine import Engine, Item, ResolvedText
 from decontext.errors import DecontextError
-from decontext.markup.parse import parse
 from decontext.rewriting.kinds import KINDS, same_for_all
 from decontext.rewriting.plan import Rules
 from decontext.scoring.coreference import coreference_figures
 from decontext.scoring.edits import Verdict, calibration_error, count_resolvable, judge, tally
 from decontext.scoring.events import event_figures
 from decontext.scoring.queries import query_figures
+from decontext.support.batches import batched
 
 _BATCH = 32
 _EVERY_LINK = Rules(min_confidence=same_for_all(0))
@@ -25,18 +25,18 @@ class Evaluation:
     """Documents that are resolved once, and can then be rewritten under any rules."""
 
     documents: Sequence[Document]
-    readings: Sequence[Reading]
+    texts: Sequence[ResolvedText]
 
     def verdicts(self, rules: Rules) -> list[Verdict]:
-        pairs = zip(self.documents, self.readings, strict=True)
-        return [verdict for document, reading in pairs for verdict in judge(document, reading.rewrite(rules).edits)]
+        pairs = zip(self.documents, self.texts, strict=True)
+        return [verdict for document, text in pairs for verdict in judge(document, text.rewrite(rules).edits)]
 
     def pronoun_verdicts(self, rules: Rules) -> list[Verdict]:
         return [verdict for verdict in self.verdicts(replace(rules, mode="pronoun")) if verdict.is_pronoun]
 
     def scores(self, rules: Rules) -> dict[str, float | None]:
         """In percent: edits by the paper's method, edits of a run under `rules`, then chains. Counts follow."""
-        resolved = [(d, reading.resolution) for d, reading in zip(self.documents, self.readings, strict=True)]
+        resolved = [(d, text.resolution) for d, text in zip(self.documents, self.texts, strict=True)]
         if all(document.query for document in self.documents):
             return _rounded(query_figures(resolved)) | {"documents": len(self.documents)}
         resolvable = sum(map(count_resolvable, self.documents))
@@ -84,9 +84,9 @@ class Evaluation:
     def _tag_accuracy(self) -> float | None:
         """A labelled word that our tokenisation cuts differently counts as wrong."""
         right = total = 0
-        for document, reading in zip(self.documents, self.readings, strict=True):
-            if reading.resolution.tokens is not None:
-                found = {((token.start, token.end), token.tag) for token in reading.resolution.tokens}
+        for document, text in zip(self.documents, self.texts, strict=True):
+            if text.resolution.tokens is not None:
+                found = {((token.start, token.end), token.tag) for token in text.resolution.tokens}
                 right, total = right + len(found.intersection(document.tags)), total + len(document.tags)
         return 100 * right / total if total else None
 
@@ -107,15 +107,15 @@ def _rounded(figures: Mapping[str, float | None]) -> dict[str, float | None]:
     return {name: None if value is None else round(value, 2) for name, value in figures.items()}
 
 
-def evaluate(engine: Engine, documents: Sequence[Document], advance: Callable[[int], object] = int) -> Evaluation:
+def evaluate(
+    engine: Engine, documents: Sequence[Document], advance: Callable[[int], object] = lambda count: None
+) -> Evaluation:
     """Resolve the documents as plain text. The resolver `given` gets their own labels, which shows the ceiling."""
     if all(document.chains is None and not document.tags and not document.has_subtypes for document in documents):
         raise DecontextError("The corpus labels neither coreference nor tags, so there is nothing to score.")
-    readings: list[Reading] = []
-    for start in range(0, len(documents), _BATCH):
-        batch = documents[start : start + _BATCH]
-        readings += engine.read(
-            [parse(document.text, "text") for document in batch], [document.chains for document in batch]
-        )
+    texts: list[ResolvedText] = []
+    given = engine.settings.takes_clusters
+    for batch in batched(documents, _BATCH):
+        texts += engine.resolve([Item(d.text, clusters=d.chains if given else None, markup="text") for d in batch])
         advance(len(batch))
-    return Evaluation(documents, readings)
+    return Evaluation(documents, texts)

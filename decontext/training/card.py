@@ -5,8 +5,9 @@ from pathlib import Path
 
 import yaml
 
+from decontext.networks.settings import RankerSettings
 from decontext.support.display import markdown_text
-from decontext.training.recipe import BertRecipe, CorpusSettings, EventRecipe, Recipe, RuleRecipe
+from decontext.training.recipe import CorpusSettings, Recipe
 
 Scores = Mapping[str, float | None]
 
@@ -23,36 +24,11 @@ _COLUMNS = {
     "winogender_accuracy": "Winogender",
 }
 
-_SPAN_STAGES = """\
-- Candidate spans lie within one sentence and are scored in factorised form. Crossing spans are not filtered.
-- Span vectors have {ranker.span_size} dimensions. Pairs have string-match features, and none for speaker or genre.
-- It keeps {ranker.spans_per_word} spans per word and {ranker.antecedents} antecedents per span, with inference of order {ranker.order}.
-- Losses on mentions, coarse scores and Penn tags stand beside the antecedent loss.
-"""  # noqa: E501
-_PARSED = """\
+PARSER_DIFFERENCES = """\
 - Mentions come from a dependency parse, not from constituents. Speakers are told from quotation marks alone.
 - Gender and animacy come from WordNet and the US Census's first names.
 - A mention's candidates are those of the last three sentences, and earlier ones that share a word with it.
 """
-_DIFFERENCES = {
-    "bert-coref": "This is a reimplementation of Joshi et al. (2019, 2020), not their weights.\n\n" + _SPAN_STAGES,
-    "e2e-coref": "This is a reimplementation of Lee et al. (2018), not their weights.\n\n"
-    "- The BiLSTM has {encoder.layers} layers of {encoder.cells} cells, and reads on across sentences.\n"
-    + _SPAN_STAGES,
-    "event-coref": "This is a reimplementation of Lu and Ng (2021), not their weights.\n\n"
-    "- Its variant: dependency {events.dependency}, entity model {events.entities}, used as {events.entity_use}.\n"
-    "- Arguments come from the bundled spaCy parser. Triggers match by their first four letters,\n"
-    "  and outside training a match, or its lack, moves a link's score by {events.stem_prior}.\n" + _SPAN_STAGES,
-    "deep-coref": "This is a reimplementation of Clark and Manning (2016), not their weights.\n\n"
-    + _PARSED
-    + "- Features add tags, relations, agreement and a candidate's syntactic rank, and leave out genre.\n"
-    "- Hidden layers are {network.layers} wide. Ranking is trained with {objective.rescaling} rescaling.\n",
-    "rule-based": "This is a reimplementation of Lee et al. (2013).\n\n"
-    + _PARSED
-    + "- An indefinite or bare noun phrase is never an anaphor, not even by exact match.\n"
-    "- The pronoun sieve knows singular they and binding, and wants an antecedent that is new to be prominent.\n"
-    "- A link's confidence is its sieve's precision on the data above, for that kind of mention and antecedent.\n",
-}
 _LIMITS = "It reads English only. It knows the conventions of the corpora above, and scores on other text will differ."
 
 
@@ -63,14 +39,14 @@ def model_card(
     scores: Mapping[str, Scores],
     licence: str | None = None,
 ) -> str:
-    """`scores` maps the name of a corpus split to its figures."""
+    """Return a model's README. `scores` maps the name of a corpus split to its figures."""
     front = {"language": "en", "tags": ["coreference-resolution", "decontext"]}
-    front |= {"base_model": recipe.encoder.name} if isinstance(recipe, BertRecipe | EventRecipe) else {}
+    front |= {"base_model": encoder} if (encoder := recipe.pretrained_encoder()) else {}
     parts = [
         f"---\n{yaml.safe_dump(front | ({'license': licence} if licence else {}), sort_keys=False)}---",
         f"# {recipe.resolver}: {markdown_text(name)}",
         markdown_text(recipe.description or "A coreference model for decontext."),
-        _foundation(recipe) + _start(recipe) + "`recipe.toml` holds every setting.",
+        recipe.foundation() + _start(recipe) + "`recipe.toml` holds every setting.",
         "## Training data",
         "\n".join(map(_corpus_line, recipe.corpora)),
     ]
@@ -90,24 +66,30 @@ def model_card(
             "\n".join(f"| {' | '.join(row)} |" for row in rows),
             f"As `decontext score` gives them, in percent. The default minimum confidence is {thresholds}.",
         ]
-    differences = _DIFFERENCES[recipe.resolver].format(**vars(recipe)).strip()
+    differences = recipe.differences().strip()
     return "\n\n".join([*parts, "## How it differs from the original", differences, "## Limits", _LIMITS]) + "\n"
 
 
-def _foundation(recipe: Recipe) -> str:
-    """What was pretrained by others."""
-    if isinstance(recipe, RuleRecipe):
-        return ""
-    if isinstance(recipe, BertRecipe | EventRecipe):
-        return f"The encoder is {markdown_text(recipe.encoder.name)}, under its own licence. "
-    settings = recipe.network if recipe.resolver == "deep-coref" else recipe.encoder
-    vectors = markdown_text(Path(settings.glove).name) if settings.glove else "the bundled word pieces"
-    context = getattr(settings, "context", None)
+def span_differences(ranker: RankerSettings) -> str:
+    """List how our span stages differ from the papers'."""
+    return (
+        "- Candidate spans lie within one sentence and are scored in factorised form. "
+        "Crossing spans are not filtered.\n"
+        f"- Span vectors have {ranker.span_size} dimensions. "
+        "Pairs have string-match features, and none for speaker or genre.\n"
+        f"- It keeps {ranker.spans_per_word} spans per word and {ranker.antecedents} antecedents per span, "
+        f"with inference of order {ranker.order}.\n"
+        "- Losses on mentions, coarse scores and Penn tags stand beside the antecedent loss.\n"
+    )
+
+
+def word_vectors_note(glove: str | None, context: str | None = None) -> str:
+    vectors = markdown_text(Path(glove).name) if glove else "the bundled word pieces"
     return f"Word vectors come from {vectors}" + (f", beside a frozen {markdown_text(context)}. " if context else ". ")
 
 
 def _start(recipe: Recipe) -> str:
-    is_later_stage = not isinstance(recipe, RuleRecipe) and recipe.training.start
+    is_later_stage = getattr(recipe.training, "start", None)
     return "Training went on from an earlier model, whose data is not listed again. " if is_later_stage else ""
 
 

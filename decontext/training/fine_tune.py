@@ -7,8 +7,9 @@ from typing import Any
 
 from decontext.corpora.read import corpus_names
 from decontext.errors import DecontextError
-from decontext.model_folder.folder import find_model, read_manifest
-from decontext.model_folder.manifest import BertManifest
+from decontext.model_folder.folder import find_model
+from decontext.resolvers.bert_coref.manifest import BertManifest
+from decontext.resolvers.stored import read_manifest
 
 
 def fine_tuning_recipe(model: str, data: Path) -> str:

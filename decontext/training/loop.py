@@ -12,10 +12,12 @@ from decontext.corpora.document import Document
 from decontext.networks.base import Network
 from decontext.networks.inputs.batch import group_by_size
 from decontext.training.checkpoint import load_checkpoint, save_checkpoint
-from decontext.training.recipe import CorpusSettings, NeuralRecipe
+from decontext.training.recipe import CorpusSettings, Recipe, TrainingSettings
 
 
 class Sized(Protocol):
+    """An example, whose size decides which others share its batch."""
+
     @property
     def size(self) -> int: ...
 
@@ -28,6 +30,9 @@ class Task(Protocol[E]):
 
     @property
     def model(self) -> Network: ...
+
+    def begin(self) -> None:
+        """Get ready for the first step, once the model has its starting weights and its device."""
 
     def examples(self, documents: Sequence[Document], corpus: CorpusSettings) -> Iterable[E]: ...
 
@@ -42,14 +47,17 @@ class Trainer(Generic[E]):
     def __init__(
         self,
         task: Task[E],
-        recipe: NeuralRecipe,
+        recipe: Recipe,
+        settings: TrainingSettings,
+        *,
         corpora: Sequence[Sequence[Document]],
         checkpoint: Path,
         fingerprint: str,
     ) -> None:
-        self.task, self.model, self.settings = task, task.model, recipe.training
+        self.task, self.model, self.settings = task, task.model, settings
         self.checkpoint, self.fingerprint = checkpoint, fingerprint
-        self.plan = _plan(task, recipe, corpora)
+        task.begin()
+        self.plan = _plan(task, recipe, settings, corpora)
         tuned = self.model.tuned_weights()
         pretrained = {name for name in tuned if "encoder.transformer." in name}
         self.optimizer = torch.optim.AdamW(
@@ -79,23 +87,25 @@ class Trainer(Generic[E]):
         self.model.train()
         loss = self.task.loss(examples, self.step / total)
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.model.tuned_weights().values(), settings.clip, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self.model.tuned_weights().values(), settings.clip)
         self.optimizer.step()
         self.optimizer.zero_grad()
         return loss.item() / sum(example.size for example in examples)
 
 
-def _plan(task: Task[E], recipe: NeuralRecipe, corpora: Sequence[Sequence[Document]]) -> list[list[E]]:
+def _plan(
+    task: Task[E], recipe: Recipe, settings: TrainingSettings, corpora: Sequence[Sequence[Document]]
+) -> list[list[E]]:
     """The examples of every step of every epoch."""
     pools = [list(task.examples(documents, corpus)) for corpus, documents in zip(recipe.corpora, corpora, strict=True)]
-    generator, plan = random.Random(recipe.training.seed), []
-    for _ in range(recipe.training.epochs):
+    generator, plan = random.Random(settings.seed), []
+    for _ in range(settings.epochs):
         examples = [
             example
             for corpus, pool in zip(recipe.corpora, pools, strict=True)
             for example in generator.sample(pool * math.ceil(corpus.share), round(corpus.share * len(pool)))
         ]
-        groups = list(group_by_size([example.size for example in examples], recipe.training.batch_pieces))
+        groups = list(group_by_size([example.size for example in examples], settings.batch_pieces))
         generator.shuffle(groups)
         plan += [[examples[index] for index in group] for group in groups]
     return plan

@@ -1,22 +1,24 @@
 """A training recipe: TOML, checked against these dataclasses."""
 
 import tomllib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from decontext.corpora.document import Unlabelled
+from decontext.corpora.document import Document, Unlabelled
 from decontext.errors import DecontextError
-from decontext.networks.settings import (
-    Count,
-    EncoderSettings,
-    EventSettings,
-    LstmSettings,
-    PairSettings,
-    RankerSettings,
-)
+from decontext.model_folder.folder import bundled_sizes, find_model
+from decontext.networks.settings import Count
+from decontext.resolvers.stored import StoredResolver
+from decontext.resolvers.table import DEFAULT_RESOLVER, SPECS
+from decontext.support.display import markdown_text
+
+if TYPE_CHECKING:
+    from decontext.training.loop import Task
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0)]
@@ -38,11 +40,15 @@ class CorpusSettings:
 
 @dataclass(frozen=True)
 class DevSettings:
+    """The `[training]` table of a resolver without a network."""
+
     dev: str | None = None  # the corpus whose dev split is scored and sets the default confidence
 
 
 @dataclass(frozen=True)
 class TrainingSettings(DevSettings):
+    """The `[training]` table of a network."""
+
     start: str | None = None  # a bundled size, a model folder or a Hub id whose weights training goes on from
     seed: Annotated[int, Field(ge=0)] = 0
     epochs: Count = 1
@@ -58,6 +64,8 @@ class TrainingSettings(DevSettings):
 
 @dataclass(frozen=True)
 class SpanTrainingSettings(TrainingSettings):
+    """The `[training]` table of a span model."""
+
     mention_weight: Weight = 0.5
     coarse_weight: Weight = 0.3
     tag_weight: Weight = 0.3
@@ -65,88 +73,38 @@ class SpanTrainingSettings(TrainingSettings):
     int8: bool = False  # on a CPU, multiply by the encoder's frozen weights in int8
 
 
-@dataclass(frozen=True)
-class ObjectiveSettings:
-    """deep-coref's objectives, in the order in which they are used."""
-
-    all_pairs: Share = 0.1  # of the steps
-    top_pairs: Share = 0.1
-    rescaling: Literal["slack", "reward"] = "slack"  # how the ranking objective prices a mistake
-    false_new: Weight = 0.8  # slack rescaling's costs, beside 1 for a wrong link
-    false_anaphor: Weight = 0.4
-
-    def __post_init__(self) -> None:
-        if self.all_pairs + self.top_pairs >= 1:
-            raise ValueError("all_pairs and top_pairs leave no steps for ranking")
-
-
-@dataclass(frozen=True)
-class EventLossSettings:
-    """The weights of event-coref's tasks (equation 6) and the costs of its mistakes (equations 7 and 8)."""
-
-    link_weight: Weight = 1.0
-    type_weight: Weight = 1.0
-    entity_weight: Weight = 1.0
-    wrong_link: Weight = 1.0
-    false_new: Weight = 1.0
-    false_anaphor: Weight = 0.5
-    false_mention: Weight = 0.5
-    missed_mention: Weight = 1.0
-    wrong_type: Weight = 0.2
-    entity_links: Literal["margin", "likelihood"] = "margin"  # the second is bert-coref's, and gives probabilities
-
-
 @dataclass(frozen=True, kw_only=True)
-class _Common:
+class Recipe(ABC):
+    """What every recipe has. Each resolver's own class, in `tasks/`, adds its settings."""
+
     __pydantic_config__ = ConfigDict(extra="forbid")
 
+    resolver: str
     corpora: Annotated[tuple[CorpusSettings, ...], Field(min_length=1)]
     description: str = ""  # for the model card
-
-
-@dataclass(frozen=True)
-class BertRecipe(_Common):
-    encoder: EncoderSettings
-    ranker: RankerSettings = field(default_factory=RankerSettings)
-    training: SpanTrainingSettings = field(default_factory=SpanTrainingSettings)
-    resolver: Literal["bert-coref"] = "bert-coref"
-
-
-@dataclass(frozen=True)
-class E2eRecipe(_Common):
-    encoder: LstmSettings = field(default_factory=LstmSettings)
-    ranker: RankerSettings = field(default_factory=RankerSettings)
-    training: SpanTrainingSettings = field(default_factory=SpanTrainingSettings)
-    resolver: Literal["e2e-coref"] = "e2e-coref"
-
-
-@dataclass(frozen=True)
-class EventRecipe(_Common):
-    encoder: EncoderSettings
-    ranker: RankerSettings = field(default_factory=RankerSettings)
-    events: EventSettings = field(default_factory=EventSettings)
-    loss: EventLossSettings = field(default_factory=EventLossSettings)
-    training: SpanTrainingSettings = field(default_factory=SpanTrainingSettings)
-    resolver: Literal["event-coref"] = "event-coref"
-
-
-@dataclass(frozen=True)
-class DeepRecipe(_Common):
-    network: PairSettings = field(default_factory=PairSettings)
-    objective: ObjectiveSettings = field(default_factory=ObjectiveSettings)
-    training: TrainingSettings = field(default_factory=TrainingSettings)
-    resolver: Literal["deep-coref"] = "deep-coref"
-
-
-@dataclass(frozen=True)
-class RuleRecipe(_Common):
     training: DevSettings = field(default_factory=DevSettings)
-    resolver: Literal["rule-based"] = "rule-based"
 
+    @abstractmethod
+    def set_up(self, corpora: Sequence[Sequence[Document]]) -> tuple[StoredResolver, "Task[Any] | None"]:
+        """Return the resolver to train and its task. A resolver without a network is finished, and has none."""
 
-NeuralRecipe = BertRecipe | E2eRecipe | EventRecipe | DeepRecipe
-Recipe = NeuralRecipe | RuleRecipe
-_RECIPES: dict[str, type[Recipe]] = {kind.resolver: kind for kind in get_args(Recipe)}
+    @abstractmethod
+    def differences(self) -> str:
+        """Say, for the model card, how the model differs from its paper's."""
+
+    def pretrained_encoder(self) -> str | None:
+        """Name the transformer that training starts from, if there is one."""
+        return None
+
+    def foundation(self) -> str:
+        """Say, for the model card, what was pretrained by others."""
+        name = self.pretrained_encoder()
+        return f"The encoder is {markdown_text(name)}, under its own licence. " if name else ""
+
+    def start_folder(self) -> Path | None:
+        """Find the model that training goes on from. event-coref can also start from bert-coref."""
+        start = getattr(self.training, "start", None)
+        return start and find_model("bert-coref" if start in bundled_sizes("bert-coref") else self.resolver, start)
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -163,10 +121,10 @@ def recipe_text(path: Path) -> str:
 def parse_recipe(text: str, path: Path) -> Recipe:
     try:
         fields = tomllib.loads(text)
-        kind = _RECIPES.get(str(fields.get("resolver", BertRecipe.resolver)))
-        if kind is None:
-            raise DecontextError(f"The recipe {path} is not valid. resolver: choose from {', '.join(_RECIPES)}.")
-        return TypeAdapter(kind).validate_python(fields)
+        spec = SPECS.get(str(fields.get("resolver", DEFAULT_RESOLVER)))
+        if spec is None:
+            raise DecontextError(f"The recipe {path} is not valid. resolver: choose from {', '.join(SPECS)}.")
+        return TypeAdapter(spec.recipe_class()).validate_python(fields)
     except tomllib.TOMLDecodeError as error:
         raise DecontextError(f"Cannot read the recipe {path}: {error}") from error
     except ValidationError as error:

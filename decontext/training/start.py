@@ -3,19 +3,15 @@
 from pathlib import Path
 
 from decontext.errors import DecontextError
-from decontext.model_folder.folder import bundled_sizes, find_model, read_manifest
 from decontext.model_folder.manifest import TransformerManifest
 from decontext.networks.base import Network
-from decontext.resolvers.loading import load_folder
+from decontext.resolvers.stored import load_folder, read_manifest
 
 
-def find_start(resolver: str, start: str) -> Path:
-    """event-coref can also start from bert-coref, whose stages it shares."""
-    return find_model("bert-coref" if start in bundled_sizes("bert-coref") else resolver, start)
-
-
-def start_from(model: Network, folder: Path) -> None:
+def start_from(model: Network, folder: Path | None) -> None:
     """Copy every weight that has a counterpart. Those that the folder lacks, such as a new adapter's, stay fresh."""
+    if folder is None:
+        return
     manifest = read_manifest(folder)
     source = getattr(load_folder(folder, manifest), "model", None)
     if not isinstance(source, Network):

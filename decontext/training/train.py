@@ -14,25 +14,25 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from decontext.corpora.document import Document
 from decontext.corpora.read import find_split, read_documents
-from decontext.engine import Engine, Settings
+from decontext.engine import Engine
 from decontext.errors import DecontextError
-from decontext.model_folder.folder import MANIFEST, MODEL_FILES, read_manifest, write_manifest
+from decontext.model_folder.folder import MANIFEST, MODEL_FILES
+from decontext.model_folder.manifest import write_manifest
 from decontext.networks.runtime.device import choose_device
 from decontext.resolution import Resolver
-from decontext.resolvers.loading import StoredResolver
-from decontext.resolvers.registry import Loaded
+from decontext.resolvers.registry import LoadedResolver
+from decontext.resolvers.stored import StoredResolver, read_manifest
 from decontext.rewriting.kinds import same_for_all
 from decontext.rewriting.plan import Rules
 from decontext.scoring.evaluation import Evaluation, evaluate
+from decontext.settings import Settings
 from decontext.support.files import locked, sha256, write_text
 from decontext.support.progress import progress_bar
 from decontext.training.card import Scores, model_card
 from decontext.training.documents import choose_documents
 from decontext.training.fine_tune import fine_tuning_recipe
 from decontext.training.loop import Trainer
-from decontext.training.recipe import NeuralRecipe, Recipe, RuleRecipe, parse_recipe, recipe_text
-from decontext.training.start import find_start
-from decontext.training.tasks import set_up
+from decontext.training.recipe import Recipe, TrainingSettings, parse_recipe, recipe_text
 
 CHECKPOINT, RECIPE, CARD = "checkpoint.safetensors", "recipe.toml", "README.md"
 
@@ -47,32 +47,34 @@ def train(recipe_path: Path, data: Path, out: Path, *, device: str = "auto", ove
     is_model = recipe_path.suffix != ".toml" and not recipe_path.is_file()
     text = fine_tuning_recipe(recipe_path.as_posix(), data) if is_model else recipe_text(recipe_path)
     recipe = parse_recipe(text, recipe_path)
-    if (start := _start_folder(recipe)) and start.resolve() == out.resolve():
+    if (start := recipe.start_folder()) and start.resolve() == out.resolve():
         raise DecontextError(f"{out} holds the model that training starts from. Choose another --out.")
     paths = [find_split(data, corpus.name, "train") for corpus in recipe.corpora]
     corpora = list(map(choose_documents, map(read_documents, paths), recipe.corpora))
     dev = read_documents(find_split(data, recipe.training.dev, "dev")) if recipe.training.dev else []
     target = choose_device(device)
-    if isinstance(recipe, RuleRecipe):
-        with locked(out):
-            _claim(out, recipe_path, overwrite=overwrite)
-            if (out / CHECKPOINT).exists():
-                raise DecontextError(f"{out} was trained with another recipe. Choose another --out, or --overwrite.")
-            return _finish(_measure_sieves(corpora), recipe, text, dev, out)
-
-    torch.manual_seed(recipe.training.seed)
-    resolver, task = set_up(recipe, corpora, target)
+    settings = recipe.training
+    torch.manual_seed(getattr(settings, "seed", 0))
+    resolver, task = recipe.set_up(corpora)
     with locked(out):
         _claim(out, recipe_path, overwrite=overwrite)
-        _run(Trainer(task, recipe, corpora, out / CHECKPOINT, fingerprint(recipe, paths)), resolver, dev)
+        if task is not None and isinstance(settings, TrainingSettings):
+            task.model.to(target)
+            identity = fingerprint(recipe, paths)
+            trainer = Trainer(
+                task, recipe, settings, corpora=corpora, checkpoint=out / CHECKPOINT, fingerprint=identity
+            )
+            _run(trainer, resolver, dev)
+        elif (out / CHECKPOINT).exists():
+            raise DecontextError(f"{out} was trained with another recipe. Choose another --out, or --overwrite.")
         return _finish(resolver, recipe, text, dev, out)
 
 
 def evaluate_resolver(resolver: Resolver, documents: Sequence[Document]) -> Evaluation:
-    return evaluate(Engine(Settings(), loaded=Loaded(resolver)), documents)
+    return evaluate(Engine(Settings(), loaded=LoadedResolver(resolver)), documents)
 
 
-def fingerprint(recipe: NeuralRecipe, paths: Sequence[Path]) -> str:
+def fingerprint(recipe: Recipe, paths: Sequence[Path]) -> str:
     """Covers what decides the weights, so that reporting can change between two halves of a run.
 
     Defaults are left out, so that a setting which a later release adds does not void a checkpoint.
@@ -85,19 +87,9 @@ def fingerprint(recipe: NeuralRecipe, paths: Sequence[Path]) -> str:
     return hashlib.sha256(json.dumps([*settings, *map(sha256, paths)], sort_keys=True).encode()).hexdigest()
 
 
-def _measure_sieves(corpora: Sequence[Sequence[Document]]) -> StoredResolver:
-    from decontext.resolvers.rule_based.resolver import RuleBased
-    from decontext.syntax.parser import Parser
-    from decontext.training.parsed.rule_based import measure_precisions
-
-    parser, documents = Parser(), [document for corpus in corpora for document in corpus]
-    with progress_bar("Measuring", len(documents), "documents") as bar:
-        return RuleBased(measure_precisions(documents, parser, bar.update), parser)
-
-
 def _finish(resolver: StoredResolver, recipe: Recipe, text: str, dev: Sequence[Document], out: Path) -> Scores:
     manifest, scores = resolver.save(out), {}
-    if start := _start_folder(recipe):
+    if start := recipe.start_folder():
         earlier = read_manifest(start)
         manifest = replace(manifest, min_confidence=manifest.min_confidence | earlier.min_confidence)
     if dev:
@@ -109,11 +101,6 @@ def _finish(resolver: StoredResolver, recipe: Recipe, text: str, dev: Sequence[D
     write_text(out / CARD, model_card(out.name, recipe, manifest.min_confidence, by_split))
     write_manifest(out, manifest)  # last: it marks the folder as finished
     return scores
-
-
-def _start_folder(recipe: Recipe) -> Path | None:
-    start = None if isinstance(recipe, RuleRecipe) else recipe.training.start
-    return None if start is None else find_start(recipe.resolver, start)
 
 
 def _claim(out: Path, recipe_path: Path, *, overwrite: bool) -> None:

@@ -8,12 +8,13 @@ from torch.nn.functional import gelu, logsigmoid
 
 from decontext.networks.inputs.windows import cut_windows, split_pieces
 from decontext.networks.layers import MASKED, bucket, with_dummy
-from decontext.networks.settings import EncoderSettings, EventSettings, Inventory, RankerSettings
+from decontext.networks.settings import EncoderSettings, RankerSettings
+from decontext.resolvers.event_coref.manifest import EventSettings, Inventory
 from decontext.resolvers.event_coref.rankers import UNKNOWN_TYPE, known_types, none_penalty, penalised, subtype_penalty
-from decontext.resolvers.event_coref.resolver import EventCoref
-from decontext.training.event_coref.examples import Layer, collate_layers
-from decontext.training.event_coref.losses import layer_loss, link_loss, type_loss
-from decontext.training.recipe import EventLossSettings, SpanTrainingSettings
+from decontext.resolvers.event_coref.resolver import EventResolver
+from decontext.training.events.examples import Layer, collate_layers
+from decontext.training.events.losses import EventLossSettings, layer_loss, link_loss, type_loss
+from decontext.training.recipe import SpanTrainingSettings
 
 COSTS = EventLossSettings(
     wrong_link=2, false_new=3, false_anaphor=5, false_mention=7, missed_mention=11, wrong_type=13
@@ -32,7 +33,7 @@ def stage(tiny_encoder):
         settings = RankerSettings(max_width=2, spans_per_word=2, span_size=8, pair_size=8)
         events = EventSettings(**{"dependency": "none", "entities": "none"} | variant)
         encoder = EncoderSettings(str(tiny_encoder), segment_pieces=32)
-        model = EventCoref.untrained(encoder, settings, events, Inventory(("a", "b"), ())).model.eval()
+        model = EventResolver.untrained(encoder, settings, events, Inventory(("a", "b"), ())).model.eval()
         text = split_pieces("check the pump and then clean the valve", model.tokenizer)
         batch, words, ranker = model.collate(cut_windows(text, 99, 0)), torch.randn(1, 8, 32), model.event_ranker
         compare = None if arguments is None else lambda spans: arguments

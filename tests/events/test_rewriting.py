@@ -2,7 +2,7 @@ import pytest
 from support.marks import unmark
 
 from decontext import Chain, Mention, Resolution
-from decontext.engine import Reading
+from decontext.engine import ResolvedText
 from decontext.markup.parse import parse
 from decontext.rewriting.plan import Rules
 
@@ -15,7 +15,7 @@ def rewrite(small):
         text, clusters = unmark(marked)
         events = (Chain(tuple(Mention(*span, confidence=0.8) for span in spans), "event") for spans in clusters)
         (tokens,) = small._engine.loaded.resolver.tag([text])
-        return Reading(parse(text, "text"), Resolution((*entities, *events), tokens), ()).rewrite(
+        return ResolvedText(parse(text, "text"), Resolution((*entities, *events), tokens)).rewrite(
             Rules(mode=mode, **rules)
         )
 

@@ -10,7 +10,7 @@ from support import tiny
 from support.commands import invoke, write_jsonl
 
 from decontext import Decontextualizer
-from decontext.networks.settings import Dependency
+from decontext.resolvers.event_coref.manifest import Dependency
 
 ENTITY_SETTINGS = [("none", "features")]
 ENTITY_SETTINGS += [(model, use) for model in ("independent", "joint") for use in ("features", "constraint")]

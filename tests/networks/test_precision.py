@@ -11,7 +11,8 @@ from support.commands import read_jsonl
 from decontext.model_folder.shared_files import transformer_config
 from decontext.networks.encoders.bert import Bert, is_plain_bert
 from decontext.networks.runtime.int8 import Int8Affine, weight_levels
-from decontext.resolvers.registry import Request, load_resolver
+from decontext.resolvers.registry import load_resolver
+from decontext.settings import Settings
 from decontext.sources.open import SAMPLE
 
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "test.jsonl")]
@@ -20,7 +21,7 @@ needs_int8 = pytest.mark.skipif(not weight_levels(), reason="this build of PyTor
 
 @pytest.fixture
 def plain():
-    return load_resolver(Request("bert-coref", "small", "cpu", full_precision=True)).resolver
+    return load_resolver(Settings(model="small", full_precision=True), "cpu").resolver
 
 
 def links(resolver):
@@ -111,4 +112,4 @@ def test_out_of_memory_halves_the_batch_and_goes_on(plain, monkeypatch):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_cuda_finds_the_links_of_the_cpu(plain):
-    assert agreement(links(load_resolver(Request("bert-coref", "small", "cuda")).resolver), links(plain)) > 0.97
+    assert agreement(links(load_resolver(Settings(model="small"), "cuda").resolver), links(plain)) > 0.97

@@ -10,14 +10,14 @@ from decontext.networks.runtime.device import choose_device
 from decontext.networks.runtime.onednn import use_onednn
 from decontext.networks.settings import EncoderSettings, RankerSettings
 from decontext.networks.span_ranking.mention_scores import prune
-from decontext.resolvers.bert_coref.resolver import BertCoref
+from decontext.resolvers.bert_coref.resolver import BertResolver
 
 
 @pytest.mark.parametrize("order", [1, 2])
 def test_padding_changes_no_score(tiny_encoder, order):
     torch.manual_seed(0)
     settings = EncoderSettings(str(tiny_encoder), segment_pieces=32, case_features=True)
-    model = BertCoref.untrained(settings, RankerSettings(order=order)).model
+    model = BertResolver.untrained(settings, RankerSettings(order=order)).model
 
     @torch.no_grad()
     def rank_first(*texts):

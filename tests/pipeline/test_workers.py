@@ -7,11 +7,12 @@ import pytest
 import torch
 from support.commands import invoke, manifest, output_rows, read_jsonl, write_jsonl
 
-from decontext.engine import Engine, Settings
+from decontext.engine import Engine
 from decontext.errors import RunError
 from decontext.pipeline.executors import local as crew
 from decontext.pipeline.executors.local import Crew, fitting_workers
 from decontext.pipeline.rows import Treatment
+from decontext.settings import Settings
 from decontext.sources.open import SAMPLE
 
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "train.jsonl")]
@@ -82,7 +83,7 @@ def test_a_text_that_fails_on_the_device_fails_alone(engine, treatment, monkeypa
 def test_workers_fit_the_cores_and_the_input(engine, toy, monkeypatch):
     monkeypatch.setattr(torch, "get_num_threads", lambda: 8)
     assert [fitting_workers(engine, rows) for rows in (10, 500, 10**6)] == [1, 3, 8]
-    assert fitting_workers(Engine(Settings("toy")), 10**6) == 1
+    assert fitting_workers(Engine(Settings(resolver="toy")), 10**6) == 1
 
 
 @pytest.mark.parametrize(("flags", "read"), [([], 1), (["--keep-chains"], 2), (["--mode", "coreference"], 2)])

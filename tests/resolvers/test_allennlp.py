@@ -13,7 +13,7 @@ from support.commands import invoke, spawn
 from decontext import DecontextError, Decontextualizer
 from decontext.networks.inputs.windows import cut_windows, split_pieces
 from decontext.networks.layers import MASKED
-from decontext.resolvers.allennlp.resolver import AllenNlpCoref
+from decontext.resolvers.allennlp.resolver import AllenNlpResolver
 
 CASE = Path(__file__).with_name("allennlp")
 EXPECTED = json.loads((CASE / "expected.json").read_text())
@@ -21,7 +21,7 @@ EXPECTED = json.loads((CASE / "expected.json").read_text())
 
 @pytest.fixture(scope="module")
 def resolver():
-    return AllenNlpCoref(CASE, "cpu")
+    return AllenNlpResolver(CASE, "cpu")
 
 
 @pytest.mark.parametrize("case", EXPECTED, ids=range(len(EXPECTED)))

@@ -5,17 +5,19 @@ import random
 import pytest
 from support.commands import invoke, manifest, output_rows, read_jsonl, replay
 
-from decontext.resolvers.registry import DEFAULT_MODELS, Request, load_resolver
+from decontext.resolvers.registry import load_resolver
+from decontext.resolvers.table import SPECS
+from decontext.settings import Settings
 from decontext.sources.open import SAMPLE
 
-NAMES = list(DEFAULT_MODELS)
+NAMES = list(SPECS)
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "test.jsonl")]
 ODD = ["", " \n", "it", "\x00\u200b", "🍺 The 🍺 is flat. It is old.", "これはペンです。", "(" * 300, "[SEP] <s>"]
 
 
 @pytest.fixture(scope="module", params=NAMES)
 def loaded(request):
-    return load_resolver(Request(request.param, "small" if request.param == "bert-coref" else None, "cpu"))
+    return load_resolver(Settings(resolver=request.param, model=SPECS[request.param].offline_model), "cpu")
 
 
 def spans(resolution):

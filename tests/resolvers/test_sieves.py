@@ -3,8 +3,8 @@ from support.trees import discourse, subject
 
 from decontext.corpora.document import Document
 from decontext.resolvers.rule_based.sieves.passes import SIEVES, find_links, post_process
-from decontext.training.parsed.alignment import SILENT, chain_numbers
-from decontext.training.parsed.rule_based import measure_precisions
+from decontext.training.tasks.alignment import SILENT, chain_numbers
+from decontext.training.tasks.rule_based import measure_precisions
 
 SUSAN = "Susan/NNP/PERSON Lee/NNP/PERSON"
 APPOSITION = "Lee/NNP/nsubj/6/PERSON ,/,/punct/1 our/PRP$/poss/4 pilot/NN/appos/1 ,/,/punct/1 left/VBD/ROOT/0"

@@ -7,7 +7,7 @@ from support import toy
 from support.marks import unmark
 
 from decontext import Chain, Mention, Resolution
-from decontext.engine import Reading
+from decontext.engine import ResolvedText
 from decontext.markup.parse import parse
 from decontext.rewriting.plan import Rules
 
@@ -171,4 +171,4 @@ def test_an_auxiliary_agrees_whatever_its_tag(tag, verb, agreeing):
     text, (spans,) = unmark(f"Fix {{1 the pump}}. {{1 They}} {verb} leaks.")
     tokens = [replace(token, tag=tag) if text[token.start : token.end] == verb else token for token in toy.tag(text)]
     resolution = Resolution((Chain(tuple(Mention(*span) for span in spans)),), tuple(tokens))
-    assert Reading.of(parse(text, "text"), resolution).rewrite(Rules()).text.endswith(f"The pump {agreeing} leaks.")
+    assert ResolvedText(parse(text, "text"), resolution).rewrite(Rules()).text.endswith(f"The pump {agreeing} leaks.")

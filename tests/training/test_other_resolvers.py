@@ -16,8 +16,8 @@ from decontext.networks.encoders.word_vectors import read_glove
 from decontext.networks.layers import MASKED
 from decontext.scoring.chains import b_cubed
 from decontext.support.locations import BUNDLED
-from decontext.training import margins
 from decontext.training.recipe import read_recipe
+from decontext.training.tasks import margins
 
 E2E = """resolver = "e2e-coref"
 [ranker]

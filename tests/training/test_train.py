@@ -10,7 +10,7 @@ from support.commands import invoke, write_jsonl
 from decontext import Decontextualizer
 from decontext.corpora.document import Document
 from decontext.networks.layers import MASKED
-from decontext.resolvers.bert_coref.resolver import BertCoref
+from decontext.resolvers.bert_coref.resolver import BertResolver
 from decontext.support.locations import BUNDLED
 from decontext.training import loop
 from decontext.training.documents import choose_documents
@@ -108,7 +108,7 @@ def test_antecedent_loss_by_hand():
 
 def test_what_a_corpus_does_not_label_is_left_out(tmp_path, tiny_encoder):
     recipe = read_recipe(tiny.write_recipe(tmp_path / "tiny.toml", tiny_encoder))
-    model = BertCoref.untrained(recipe.encoder, recipe.ranker).model
+    model = BertResolver.untrained(recipe.encoder, recipe.ranker).model
     document = Document("You fix it in US . So do", (), unclear=frozenset({(8, 10)}), labelled=((0, 18),))
     corpus = CorpusSettings("toy", unlabelled=("first_and_second_person",))
     examples = list(make_examples(*choose_documents([document], corpus), corpus, model))

@@ -15,7 +15,7 @@ class OneDnnLinear(nn.Module):
         self.weight, self.bias = linear.weight, linear.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if inputs.device.type != "cpu" or torch.is_grad_enabled():
+        if inputs.device.type != "cpu" or torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
             return nn.functional.linear(inputs, self.weight, self.bias)
         # oneDNN compiles and keeps a kernel for each shape that it meets, so only a few shapes may reach it.
         rows = inputs.flatten(0, -2)

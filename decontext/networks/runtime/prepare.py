@@ -15,8 +15,8 @@ from decontext.networks.span_ranking.model import WindowModel
 Precision = Literal["int8", "float16", "float32"]
 
 
-def ready(model: WindowModel[Any], device: str, *, full_precision: bool) -> Precision:
-    """The model cannot be saved or trained afterwards."""
+def prepare_network(model: WindowModel[Any], device: str, *, full_precision: bool) -> Precision:
+    """Move the model to its device and convert it in place. It cannot be saved or trained afterwards."""
     merge_adapters(model)
     for module in list(model.modules()):
         if isinstance(module, Bert):
@@ -34,6 +34,12 @@ def ready(model: WindowModel[Any], device: str, *, full_precision: bool) -> Prec
     return "int8" if wanted and weight_levels() else "float32"
 
 
+def describe_precision(precision: Precision) -> str:
+    """Name the number format, telling apart the two kinds of int8, whose results differ."""
+    return "int8 with 7-bit weights" if precision == "int8" and weight_levels() < 127 else precision
+
+
 def computing_in(precision: Precision, device: torch.device) -> torch.autocast:
+    """Return the context in which a network of this precision runs."""
     half = precision == "float16"
     return torch.autocast(device.type if half else "cpu", torch.float16, enabled=half)

@@ -8,11 +8,12 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from decontext.engine import Engine, Reading, Settings
+from decontext.engine import Engine, ResolvedText
 from decontext.errors import DecontextError
 from decontext.networks.inputs.windows import PiecedText, prepare_tokenizer, split_pieces
 from decontext.pipeline.rows import Outcome, Row, Treatment
-from decontext.resolvers.windowed.predictions import Findings
+from decontext.resolvers.windowed.predictions import Predictions
+from decontext.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Holder:
     def rewrite(self, rows: Sequence[Row]) -> list[Outcome]:
         return self.treatment.rewrite(self.engine, rows)
 
-    def find(self, texts: Sequence[PiecedText]) -> list[Findings]:
+    def find(self, texts: Sequence[PiecedText]) -> list[Predictions]:
         return self.engine.loaded.resolver.find(texts)  # type: ignore[union-attr]
 
 
@@ -59,9 +60,9 @@ class Helper:
         self.texts = [split_pieces(view.prose(), self.tokenizer) for view, _, _ in self.pending]
         return self.texts
 
-    def finish(self, findings: Sequence[Findings]) -> list[Outcome]:
+    def finish(self, findings: Sequence[Predictions]) -> list[Outcome]:
         parts = zip(self.pending, self.texts, findings, strict=True)
-        readings = [Reading.of(view, found.resolution(text.words)) for (view, _, _), text, found in parts]
+        readings = [ResolvedText(view, found.resolution(text.words)) for (view, _, _), text, found in parts]
         self.treatment.finish(self.pending, readings)
         return self.outcomes
 

@@ -17,7 +17,7 @@ _WINDOW, _OVERLAP = 1536, 512  # pieces; AllenNLP reads any text whole, in memor
 _PLAIN = str.maketrans("’‘“”", "''\"\"")
 
 
-class AllenNlpCoref:
+class AllenNlpResolver:
     def __init__(self, path: Path, device: str) -> None:
         self.model, self.tokenizer = load_archive(path)
         self.model.move_to(device)

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from decontext.networks.base import Network
 from decontext.networks.encoders.word_vectors import WordVectors
 from decontext.networks.layers import MASKED
-from decontext.networks.settings import PairSettings
 from decontext.resolvers.deep_coref.features import MENTION_SIZES, PAIR_SIZES, SLOTS, PairInput
+from decontext.resolvers.deep_coref.manifest import PairSettings
 
 _PAIRS_AT_ONCE = 32_768
 

@@ -7,27 +7,29 @@ import torch
 
 from decontext.model_folder import shared_files
 from decontext.model_folder.folder import WEIGHTS
-from decontext.model_folder.manifest import DeepManifest
 from decontext.model_folder.weights import load_weights, save_weights
-from decontext.networks.settings import PairSettings
 from decontext.resolution import Chain, Resolution
 from decontext.resolvers.chains import Options, Span, join_links
 from decontext.resolvers.deep_coref.features import pair_input
+from decontext.resolvers.deep_coref.manifest import DeepManifest, PairSettings
 from decontext.resolvers.deep_coref.network import MentionRanker
+from decontext.resolvers.stages import Runtime
 from decontext.syntax.discourse import Discourse, analyse
 from decontext.syntax.parser import Parser
 
 
-class DeepCoref:
+class DeepResolver:
+    """Parses each text, then ranks the antecedents of its mentions."""
+
     def __init__(self, model: MentionRanker, parser: Parser) -> None:
         self.model, self.parser = model, parser
 
     @classmethod
-    def untrained(cls, settings: PairSettings, parser: Parser) -> "DeepCoref":
+    def untrained(cls, settings: PairSettings, parser: Parser) -> "DeepResolver":
         return cls(MentionRanker(settings, shared_files.first_vectors(settings.glove)), parser)
 
     @classmethod
-    def load(cls, folder: Path, manifest: DeepManifest, parser: Parser) -> "DeepCoref":
+    def load(cls, folder: Path, manifest: DeepManifest, parser: Parser) -> "DeepResolver":
         model = MentionRanker(manifest.network, shared_files.load_vectors(folder, manifest.shared_sha256))
         shared_files.fill(model, load_weights(folder / WEIGHTS), folder)
         return cls(model, parser)
@@ -36,10 +38,11 @@ class DeepCoref:
         settings = self.model.settings
         save_weights(folder / WEIGHTS, self.model.tuned_weights(), int8=bundled)
         shared = shared_files.save_vectors(self.model.vectors, folder, share=bundled and settings.glove is None)
-        return DeepManifest(settings, shared_sha256=shared)
+        return DeepManifest(network=settings, shared_sha256=shared)
 
-    def prepare(self, device: str, *, full_precision: bool = False) -> None:
+    def prepare_for_inference(self, device: str, *, full_precision: bool = False) -> Runtime:
         self.model.move_to(device)
+        return Runtime(str(self.model.device))
 
     def resolve(self, texts: Sequence[str]) -> list[Resolution]:
         return [Resolution(self._chains(analyse(parse)), parse.tokens()) for parse in self.parser.parse(texts)]

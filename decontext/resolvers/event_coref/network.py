@@ -12,10 +12,11 @@ from torch.nn import functional
 
 from decontext.networks.encoders.transformer import TransformerEncoder
 from decontext.networks.inputs.batch import Batch, SpecialIds
-from decontext.networks.settings import EventSettings, Inventory, RankerSettings
+from decontext.networks.settings import RankerSettings
 from decontext.networks.span_ranking.mention_scores import Spans
 from decontext.networks.span_ranking.model import WindowModel
 from decontext.networks.span_ranking.tagger import tag_head
+from decontext.resolvers.event_coref.manifest import EventSettings, Inventory
 from decontext.resolvers.event_coref.rankers import EntityRanker, EventRanker, TypedRanking
 from decontext.syntax.arguments import WordSpan, compare_arguments
 from decontext.syntax.tree import Parse

@@ -8,9 +8,10 @@ from torch import Tensor, nn
 
 from decontext.networks.inputs.batch import Batch
 from decontext.networks.layers import MASKED, pick
-from decontext.networks.settings import EventSettings, RankerSettings
+from decontext.networks.settings import RankerSettings
 from decontext.networks.span_ranking.mention_scores import Spans, of_kept
 from decontext.networks.span_ranking.ranker import Ranking, SpanRanker
+from decontext.resolvers.event_coref.manifest import EventSettings
 
 UNKNOWN_TYPE = -1  # in labels: a mention, but of which type the corpus does not say
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from torch import Tensor
 
-from decontext.model_folder.manifest import EventManifest
 from decontext.model_folder.transformer import fetch_parts, load_model, save_model
 from decontext.networks.inputs.batch import Batch
 from decontext.networks.inputs.windows import Window
 from decontext.networks.layers import MASKED, pick
-from decontext.networks.settings import EncoderSettings, EventSettings, Inventory, RankerSettings
+from decontext.networks.settings import EncoderSettings, RankerSettings
+from decontext.resolvers.event_coref.manifest import EventManifest, EventSettings, Inventory
 from decontext.resolvers.event_coref.network import EventModel
 from decontext.resolvers.event_coref.rankers import TypedRanking
-from decontext.resolvers.windowed.predictions import Findings, Links
+from decontext.resolvers.windowed.predictions import Links, Predictions
 from decontext.resolvers.windowed.resolver import WindowResolver, add_links, locate
 from decontext.syntax.parser import Parser
 from decontext.syntax.tree import Parse
@@ -24,7 +24,9 @@ from decontext.syntax.tree import Parse
 _EVENT_CONFIDENCE = 0.75
 
 
-class EventCoref(WindowResolver[EventModel]):
+class EventResolver(WindowResolver[EventModel]):
+    """Finds event chains and entity chains in one pass, with a parser for the events' arguments."""
+
     def __init__(self, model: EventModel, parser: Parser) -> None:
         super().__init__(model)
         self.parser = parser
@@ -32,11 +34,11 @@ class EventCoref(WindowResolver[EventModel]):
     @classmethod
     def untrained(
         cls, encoder: EncoderSettings, ranker: RankerSettings, events: EventSettings, inventory: Inventory
-    ) -> "EventCoref":
+    ) -> "EventResolver":
         return cls(EventModel(*fetch_parts(encoder), ranker, events, inventory), Parser())
 
     @classmethod
-    def load(cls, folder: Path, manifest: EventManifest, parser: Parser) -> "EventCoref":
+    def load(cls, folder: Path, manifest: EventManifest, parser: Parser) -> "EventResolver":
         build = partial(EventModel, ranker=manifest.ranker, events=manifest.events, inventory=manifest.inventory)
         return cls(load_model(folder, manifest, build), parser)
 
@@ -53,17 +55,17 @@ class EventCoref(WindowResolver[EventModel]):
         words = [window.text.words.between(window.first, window.end) for window in windows]
         return self.parser.parse([window.text.source for window in windows], words)
 
-    def _rank(self, words: Tensor, batch: Batch, findings: Sequence[Findings]) -> None:
+    def _rank(self, words: Tensor, batch: Batch, predictions: Sequence[Predictions]) -> None:
         model, windows = self.model, batch.windows
         entities = None if model.ranker is None else model.ranker.rank(words, batch)
         if entities is not None:
-            links = [found.entities for found in findings]
+            links = [found.entities for found in predictions]
             add_links(entities.ranking, windows, links)
             _add_labels(entities, entities.type_scores.argmax(-1), model.inventory.entity_types, windows, links)
 
         words = words if model.event_encoder is None else model.event_encoder(batch)
         events = model.rank_events(words, batch, entities, self.parse(windows))
-        subtypes, ranking, links = _subtypes(events), events.ranking, [found.events for found in findings]
+        subtypes, ranking, links = _subtypes(events), events.ranking, [found.events for found in predictions]
         between_triggers = (subtypes[..., None] > 0) & (pick(subtypes, ranking.candidates) > 0)  # [B, K, C]
         add_links(replace(ranking, scores=ranking.scores.masked_fill(~between_triggers, MASKED)), windows, links)
         _add_labels(events, subtypes, model.inventory.subtypes, windows, links)

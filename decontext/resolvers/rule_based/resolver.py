@@ -3,29 +3,37 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from decontext.model_folder.manifest import RuleManifest
 from decontext.resolution import Chain, Resolution
 from decontext.resolvers.chains import Options, Span, join_links
+from decontext.resolvers.rule_based.manifest import RuleManifest
 from decontext.resolvers.rule_based.sieves.passes import Link, find_links, post_process
+from decontext.resolvers.stages import Runtime
 from decontext.syntax.discourse import analyse
 from decontext.syntax.parser import Parser
 
 UNMEASURED = 0.5
 
 
-class RuleBased:
+class RuleResolver:
+    """Parses each text, then links its mentions sieve by sieve."""
+
     def __init__(self, precisions: Mapping[str, float], parser: Parser) -> None:
         self.precisions, self.parser = precisions, parser
 
+    @classmethod
+    def load(cls, folder: Path, manifest: RuleManifest, parser: Parser) -> "RuleResolver":
+        return cls(manifest.precisions, parser)
+
     def save(self, folder: Path, *, bundled: bool = False) -> RuleManifest:
         """The manifest is the whole model."""
-        return RuleManifest(dict(self.precisions))
+        return RuleManifest(precisions=dict(self.precisions))
 
-    def prepare(self, device: str, *, full_precision: bool = False) -> None:
+    def prepare_for_inference(self, device: str, *, full_precision: bool = False) -> Runtime:
         if device not in ("auto", "cpu"):  # it runs on the CPU either way, but a wrong name is still a mistake
             from decontext.networks.runtime.device import choose_device
 
             choose_device(device)
+        return Runtime()
 
     def resolve(self, texts: Sequence[str]) -> list[Resolution]:
         parses = self.parser.parse(texts)

@@ -1,25 +1,44 @@
-"""What a span model has found in one text, over all its windows. It is plain data, and cheap to send on."""
+"""A span model's predictions for one text, and the steps before and after them. Nothing here needs PyTorch."""
 
 from dataclasses import dataclass, field
 
+from tokenizers import Tokenizer
+
+from decontext.networks.inputs.windows import PiecedText, prepare_tokenizer, split_pieces
 from decontext.resolution import Resolution, Token
 from decontext.resolvers.chains import Options, Span, join_links
-from decontext.words import Words
 
 
 @dataclass
 class Links:
+    """Each anaphor's likely antecedents, and each typed span's label."""
+
     options: dict[Span, Options] = field(default_factory=dict)
     labels: dict[Span, str] = field(default_factory=dict)
 
 
 @dataclass
-class Findings:
+class Predictions:
+    """What was found in all the windows of a text. It is plain data, and cheap to send to another process."""
+
     tags: list[str]
     entities: Links = field(default_factory=Links)
     events: Links = field(default_factory=Links)
 
-    def resolution(self, words: Words) -> Resolution:
-        chains = join_links(self.entities.options, self.entities.labels)
-        chains += join_links(self.events.options, self.events.labels, "event")
-        return Resolution(chains, tuple(map(Token, words.starts, words.ends, self.tags, words.sentence_starts)))
+
+class PieceStages:
+    """Cuts a text into word pieces before the model, and joins its links into chains afterwards."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = prepare_tokenizer(tokenizer)
+
+    def __reduce__(self) -> tuple[type, tuple[Tokenizer]]:
+        return PieceStages, (self.tokenizer,)  # a pickled tokenizer forgets how it was prepared
+
+    def encode(self, text: str) -> PiecedText:
+        return split_pieces(text, self.tokenizer)
+
+    def decode(self, model_input: PiecedText, prediction: Predictions) -> Resolution:
+        entities, events, words = prediction.entities, prediction.events, model_input.words
+        chains = join_links(entities.options, entities.labels) + join_links(events.options, events.labels, "event")
+        return Resolution(chains, tuple(map(Token, words.starts, words.ends, prediction.tags, words.sentence_starts)))

@@ -9,17 +9,18 @@ import torch
 from torch import Tensor
 
 from decontext.networks.inputs.batch import Batch, group_by_size
-from decontext.networks.inputs.windows import PiecedText, Window, cut_windows, split_pieces
+from decontext.networks.inputs.windows import PiecedText, Window, cut_windows
 from decontext.networks.layers import with_dummy
 from decontext.networks.runtime.int8 import one_thread
-from decontext.networks.runtime.prepare import Precision, computing_in, ready
+from decontext.networks.runtime.prepare import Precision, computing_in, describe_precision, prepare_network
 from decontext.networks.span_ranking.mention_scores import Spans
 from decontext.networks.span_ranking.model import Encoder, SpanModel, WindowModel
 from decontext.networks.span_ranking.ranker import Ranking
 from decontext.networks.span_ranking.tagger import TAGS
 from decontext.resolution import Resolution, Token
 from decontext.resolvers.chains import Span
-from decontext.resolvers.windowed.predictions import Findings, Links
+from decontext.resolvers.stages import Runtime
+from decontext.resolvers.windowed.predictions import Links, PieceStages, Predictions
 
 Model = TypeVar("Model", bound=WindowModel[Any])
 
@@ -34,14 +35,15 @@ class WindowResolver(Generic[Model]):
     """A resolver and a tagger in one encoder pass."""
 
     def __init__(self, model: Model) -> None:
-        self.model = model
+        self.model, self.stages = model, PieceStages(model.tokenizer)
         self.precision: Precision = "float32"
         self.batch_pieces = _BATCH_PIECES["cpu"]
 
-    def prepare(self, device: str, *, full_precision: bool = False) -> None:
-        self.precision = ready(self.model, device, full_precision=full_precision)
+    def prepare_for_inference(self, device: str, *, full_precision: bool = False) -> Runtime:
+        self.precision = prepare_network(self.model, device, full_precision=full_precision)
         # Padding moves a float's last bit, and rounding to int8 can magnify that. So each window goes alone.
         self.batch_pieces = 1 if self.precision == "int8" else _BATCH_PIECES[self.model.device.type]
+        return Runtime(str(self.model.device), describe_precision(self.precision))
 
     def resolve(self, texts: Sequence[str]) -> list[Resolution]:
         return self._read(texts, rank=True)
@@ -49,30 +51,31 @@ class WindowResolver(Generic[Model]):
     def tag(self, texts: Sequence[str]) -> list[tuple[Token, ...]]:
         return [resolution.tokens or () for resolution in self._read(texts, rank=False)]
 
-    def find(self, texts: Sequence[PiecedText], *, rank: bool = True) -> list[Findings]:
-        """The part of `resolve` that needs the device. Out of memory, it halves its batches for good."""
-        settings, findings = self.model.settings, [Findings([""] * len(text.words)) for text in texts]
+    def predict(self, texts: Sequence[PiecedText], *, rank: bool = True) -> list[Predictions]:
+        """Run the network over every window of the texts. Out of memory, it halves its batches for good."""
+        self.model.eval()
+        settings, predictions = self.model.settings, [Predictions([""] * len(text.words)) for text in texts]
         waiting = [
             (found, window)
-            for text, found in zip(texts, findings, strict=True)
+            for text, found in zip(texts, predictions, strict=True)
             for window in cut_windows(text, settings.window_pieces, settings.overlap_pieces)
         ]
         while waiting:
             groups = group_by_size([window.size for _, window in waiting], self.batch_pieces)
             batches, waiting = [[waiting[index] for index in group] for group in groups], []
             for members in batches:
-                if waiting or not self._fits(members, rank=rank):
+                if waiting or not self._try_batch(members, rank=rank):
                     waiting += members
-        return findings
+        return predictions
 
     def _read(self, texts: Sequence[str], *, rank: bool) -> list[Resolution]:
-        self.model.eval()
-        pieced = [split_pieces(text, self.model.tokenizer) for text in texts]
-        return [found.resolution(text.words) for text, found in zip(pieced, self.find(pieced, rank=rank), strict=True)]
+        pieced = list(map(self.stages.encode, texts))
+        return list(map(self.stages.decode, pieced, self.predict(pieced, rank=rank)))
 
-    def _fits(self, members: Sequence[tuple[Findings, Window]], *, rank: bool) -> bool:
+    def _try_batch(self, members: Sequence[tuple[Predictions, Window]], *, rank: bool) -> bool:
+        """Run one batch, and return False if the device had no room for it."""
         try:
-            self._pass(members, rank=rank)
+            self._run_batch(members, rank=rank)
         except torch.OutOfMemoryError:
             if len(members) == 1:
                 raise
@@ -82,7 +85,7 @@ class WindowResolver(Generic[Model]):
         return True
 
     @torch.inference_mode()
-    def _pass(self, members: Sequence[tuple[Findings, Window]], *, rank: bool) -> None:
+    def _run_batch(self, members: Sequence[tuple[Predictions, Window]], *, rank: bool) -> None:
         model = self.model
         batch = model.collate([window for _, window in members])
         with computing_in(self.precision, model.device):
@@ -96,14 +99,16 @@ class WindowResolver(Generic[Model]):
             owned = row[window.own - window.first : window.end - window.first]
             found.tags[window.own : window.end] = [TAGS[tag] for tag in owned]
 
-    def _rank(self, words: Tensor, batch: Batch, findings: Sequence[Findings]) -> None:
-        """Add each window's links to the findings on its text."""
+    def _rank(self, words: Tensor, batch: Batch, predictions: Sequence[Predictions]) -> None:
+        """Add each window's links to the predictions on its text."""
         raise NotImplementedError
 
 
 class SpanResolver(WindowResolver[SpanModel[Encoder]]):
-    def _rank(self, words: Tensor, batch: Batch, findings: Sequence[Findings]) -> None:
-        add_links(self.model.ranker(words, batch), batch.windows, [found.entities for found in findings])
+    """A window resolver with one ranker, for entities."""
+
+    def _rank(self, words: Tensor, batch: Batch, predictions: Sequence[Predictions]) -> None:
+        add_links(self.model.ranker(words, batch), batch.windows, [found.entities for found in predictions])
 
 
 def add_links(ranking: Ranking, windows: Sequence[Window], links: Sequence[Links]) -> None:

@@ -3,7 +3,8 @@
 from decontext.lexicon import REPLACEABLE
 from decontext.rewriting.analysis.phrase import MentionType
 from decontext.rewriting.antecedents import Choice
-from decontext.rewriting.kinds import KINDS, Mode
+from decontext.rewriting.kinds import KINDS
+from decontext.settings import Mode
 
 
 def is_in_mode(choice: Choice, mode: Mode) -> bool:

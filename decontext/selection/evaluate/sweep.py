@@ -8,11 +8,11 @@ from pathlib import Path
 
 from decontext.dataset.folder import read_manifest
 from decontext.dataset.shards import SHARD_ROWS
-from decontext.engine import Settings
 from decontext.errors import DecontextError, RunError
 from decontext.pipeline import run as pipeline
 from decontext.selection.pools import PoolOptions
 from decontext.selection.store_pools import check_source
+from decontext.settings import Settings
 from decontext.sources.open import input_name
 from decontext.sources.source import ReadOptions
 

@@ -17,9 +17,13 @@ from decontext.training.span.losses import total_loss
 
 
 class SpanTask:
+    """Turns documents into windows, and windows into the span models' loss."""
+
     def __init__(self, model: SpanModel[Any], settings: SpanTrainingSettings) -> None:
         self.model, self.settings = model, settings
-        speed_up(model, settings)
+
+    def begin(self) -> None:
+        speed_up(self.model, self.settings)
 
     def examples(self, documents: Sequence[Document], corpus: CorpusSettings) -> Iterator[Example]:
         for document in documents:

@@ -1,6 +1,8 @@
 """The cost-sensitive max-margin losses of Lu and Ng (2021)."""
 
+from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import torch
 from torch import Tensor
@@ -8,10 +10,26 @@ from torch import Tensor
 from decontext.networks.layers import with_dummy
 from decontext.networks.span_ranking.mention_scores import of_kept
 from decontext.resolvers.event_coref.rankers import TypedRanking, known_types
-from decontext.training.event_coref.examples import LayerLabels
-from decontext.training.margins import margin_loss, slack_costs
-from decontext.training.recipe import EventLossSettings, SpanTrainingSettings
+from decontext.training.events.examples import LayerLabels
+from decontext.training.recipe import SpanTrainingSettings, Weight
 from decontext.training.span.losses import antecedent_loss, ranking_loss, right_antecedents
+from decontext.training.tasks.margins import margin_loss, slack_costs
+
+
+@dataclass(frozen=True)
+class EventLossSettings:
+    """The weights of event-coref's tasks (equation 6) and the costs of its mistakes (equations 7 and 8)."""
+
+    link_weight: Weight = 1.0
+    type_weight: Weight = 1.0
+    entity_weight: Weight = 1.0
+    wrong_link: Weight = 1.0
+    false_new: Weight = 1.0
+    false_anaphor: Weight = 0.5
+    false_mention: Weight = 0.5
+    missed_mention: Weight = 1.0
+    wrong_type: Weight = 0.2
+    entity_links: Literal["margin", "likelihood"] = "margin"  # the second is bert-coref's, and gives probabilities
 
 
 def link_loss(scores: Tensor, same_chain: Tensor, costs: EventLossSettings) -> Tensor:

@@ -1,7 +1,8 @@
 """Training deep-coref."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import torch
@@ -10,11 +11,16 @@ from torch import Tensor
 from decontext.corpora.document import Document
 from decontext.networks.layers import MASKED
 from decontext.resolvers.deep_coref.features import PairInput, pair_input
-from decontext.resolvers.deep_coref.resolver import DeepCoref
+from decontext.resolvers.deep_coref.manifest import PairSettings
+from decontext.resolvers.deep_coref.resolver import DeepResolver
+from decontext.support.batches import batched
 from decontext.syntax.discourse import analyse
-from decontext.training import margins
-from decontext.training.parsed.alignment import SILENT, chain_numbers
-from decontext.training.recipe import CorpusSettings, ObjectiveSettings
+from decontext.syntax.parser import Parser
+from decontext.training.card import PARSER_DIFFERENCES, word_vectors_note
+from decontext.training.recipe import CorpusSettings, Recipe, Share, TrainingSettings, Weight
+from decontext.training.start import start_from
+from decontext.training.tasks import margins
+from decontext.training.tasks.alignment import SILENT, chain_numbers
 
 _PARSED_AT_ONCE = 32
 
@@ -37,14 +43,59 @@ class PairExample:
         return table
 
 
+@dataclass(frozen=True)
+class ObjectiveSettings:
+    """deep-coref's objectives, in the order in which they are used."""
+
+    all_pairs: Share = 0.1  # of the steps
+    top_pairs: Share = 0.1
+    rescaling: Literal["slack", "reward"] = "slack"  # how the ranking objective prices a mistake
+    false_new: Weight = 0.8  # slack rescaling's costs, beside 1 for a wrong link
+    false_anaphor: Weight = 0.4
+
+    def __post_init__(self) -> None:
+        if self.all_pairs + self.top_pairs >= 1:
+            raise ValueError("all_pairs and top_pairs leave no steps for ranking")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeepRecipe(Recipe):
+    """Trains a ranker of parsed mentions."""
+
+    resolver: str = "deep-coref"
+    network: PairSettings = field(default_factory=PairSettings)
+    objective: ObjectiveSettings = field(default_factory=ObjectiveSettings)
+    training: TrainingSettings = field(default_factory=TrainingSettings)
+
+    def set_up(self, corpora: Sequence[Sequence[Document]]) -> tuple[DeepResolver, "PairTask"]:
+        resolver = DeepResolver.untrained(self.network, Parser())
+        start_from(resolver.model, self.start_folder())
+        return resolver, PairTask(resolver, self.objective)
+
+    def foundation(self) -> str:
+        return word_vectors_note(self.network.glove)
+
+    def differences(self) -> str:
+        return (
+            f"This is a reimplementation of Clark and Manning (2016), not their weights.\n\n{PARSER_DIFFERENCES}"
+            "- Features add tags, relations, agreement and a candidate's syntactic rank, and leave out genre.\n"
+            f"- Hidden layers are {self.network.layers} wide. "
+            f"Ranking is trained with {self.objective.rescaling} rescaling.\n"
+        )
+
+
 class PairTask:
-    def __init__(self, resolver: DeepCoref, objective: ObjectiveSettings) -> None:
+    """Turns documents into pairs of mentions, and those into the objective that is due."""
+
+    def __init__(self, resolver: DeepResolver, objective: ObjectiveSettings) -> None:
         self.resolver, self.model, self.objective = resolver, resolver.model, objective
+
+    def begin(self) -> None:
+        """Nothing needs converting."""
 
     def examples(self, documents: Sequence[Document], corpus: CorpusSettings) -> Iterator[PairExample]:
         labelled = [document for document in documents if document.chains is not None]
-        for start in range(0, len(labelled), _PARSED_AT_ONCE):
-            batch = labelled[start : start + _PARSED_AT_ONCE]
+        for batch in batched(labelled, _PARSED_AT_ONCE):
             for document, parse in zip(batch, self.resolver.parser.parse([d.text for d in batch]), strict=True):
                 discourse = analyse(parse)
                 if len(discourse.phrases) > 1:

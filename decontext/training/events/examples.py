@@ -10,7 +10,7 @@ from torch import Tensor
 from decontext.corpora.document import Document, Span
 from decontext.errors import DecontextError
 from decontext.networks.inputs.windows import Window
-from decontext.networks.settings import Inventory
+from decontext.resolvers.event_coref.manifest import Inventory
 from decontext.resolvers.event_coref.network import EventModel
 from decontext.resolvers.event_coref.rankers import UNKNOWN_TYPE
 from decontext.training.recipe import CorpusSettings

@@ -1,16 +1,42 @@
 """rule-based has no weights. Training it measures how often each sieve is right."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from decontext.corpora.document import Document
-from decontext.resolvers.rule_based.resolver import UNMEASURED
+from decontext.resolvers.rule_based.resolver import UNMEASURED, RuleResolver
 from decontext.resolvers.rule_based.sieves.passes import find_links, post_process
+from decontext.support.progress import progress_bar
 from decontext.syntax.discourse import analyse
 from decontext.syntax.parser import Parser
-from decontext.training.parsed.alignment import SILENT, chain_numbers
+from decontext.training.card import PARSER_DIFFERENCES
+from decontext.training.recipe import Recipe
+from decontext.training.tasks.alignment import SILENT, chain_numbers
 
 _PRIOR_LINKS = 10  # a case that is seldom seen leans on its sieve's precision
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleRecipe(Recipe):
+    """Measures the sieves' precision."""
+
+    resolver: str = "rule-based"
+
+    def set_up(self, corpora: Sequence[Sequence[Document]]) -> tuple[RuleResolver, None]:
+        parser, documents = Parser(), [document for corpus in corpora for document in corpus]
+        with progress_bar("Measuring", len(documents), "documents") as bar:
+            return RuleResolver(measure_precisions(documents, parser, bar.update), parser), None
+
+    def differences(self) -> str:
+        return (
+            f"This is a reimplementation of Lee et al. (2013).\n\n{PARSER_DIFFERENCES}"
+            "- An indefinite or bare noun phrase is never an anaphor, not even by exact match.\n"
+            "- The pronoun sieve knows singular they and binding, "
+            "and wants an antecedent that is new to be prominent.\n"
+            "- A link's confidence is its sieve's precision on the data above, "
+            "for that kind of mention and antecedent.\n"
+        )
 
 
 def measure_precisions(

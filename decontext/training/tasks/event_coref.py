@@ -1,27 +1,66 @@
 """Training event-coref."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 
 from decontext.corpora.document import Document
 from decontext.networks.inputs.batch import Batch
+from decontext.networks.settings import EncoderSettings, RankerSettings
+from decontext.resolvers.event_coref.manifest import EventSettings
 from decontext.resolvers.event_coref.rankers import TypedRanking
-from decontext.resolvers.event_coref.resolver import EventCoref
+from decontext.resolvers.event_coref.resolver import EventResolver
 from decontext.syntax.tree import Parse
-from decontext.training.event_coref.examples import EventExample, collate_layers, make_event_examples
-from decontext.training.event_coref.losses import layer_loss
-from decontext.training.recipe import CorpusSettings, EventRecipe
+from decontext.training.card import span_differences
+from decontext.training.events.examples import EventExample, collate_layers, make_event_examples, take_inventory
+from decontext.training.events.losses import EventLossSettings, layer_loss
+from decontext.training.recipe import CorpusSettings, Recipe, SpanTrainingSettings
 from decontext.training.span.examples import collate_labels
 from decontext.training.span.losses import encode, silent_spans, tag_loss
 from decontext.training.span.task import speed_up
+from decontext.training.start import start_from
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventRecipe(Recipe):
+    """Trains an event ranker and an entity ranker over a transformer."""
+
+    resolver: str = "event-coref"
+    encoder: EncoderSettings
+    events: EventSettings = field(default_factory=EventSettings)
+    loss: EventLossSettings = field(default_factory=EventLossSettings)
+    ranker: RankerSettings = field(default_factory=RankerSettings)
+    training: SpanTrainingSettings = field(default_factory=SpanTrainingSettings)
+
+    def set_up(self, corpora: Sequence[Sequence[Document]]) -> tuple[EventResolver, "EventTask"]:
+        resolver = EventResolver.untrained(self.encoder, self.ranker, self.events, take_inventory(corpora))
+        start_from(resolver.model, self.start_folder())
+        return resolver, EventTask(resolver, self)
+
+    def pretrained_encoder(self) -> str:
+        return self.encoder.name
+
+    def differences(self) -> str:
+        events = self.events
+        return (
+            "This is a reimplementation of Lu and Ng (2021), not their weights.\n\n"
+            f"- Its variant: dependency {events.dependency}, entity model {events.entities}, "
+            f"used as {events.entity_use}.\n"
+            "- Arguments come from the bundled spaCy parser. Triggers match by their first four letters,\n"
+            f"  and outside training a match, or its lack, moves a link's score by {events.stem_prior}.\n"
+        ) + span_differences(self.ranker)
 
 
 class EventTask:
-    def __init__(self, resolver: EventCoref, recipe: EventRecipe) -> None:
+    """Turns documents into windows, and windows into the losses of both rankers."""
+
+    def __init__(self, resolver: EventResolver, recipe: EventRecipe) -> None:
         self.resolver, self.model, self.settings, self.costs = resolver, resolver.model, recipe.training, recipe.loss
         self._parses: dict[EventExample, Parse] = {}
+
+    def begin(self) -> None:
         speed_up(self.model, self.settings)
 
     def examples(self, documents: Sequence[Document], corpus: CorpusSettings) -> Iterator[EventExample]:

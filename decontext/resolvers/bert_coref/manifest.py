@@ -1,0 +1,12 @@
+"""What bert-coref's `model.json` holds."""
+
+from dataclasses import dataclass
+
+from decontext.model_folder.manifest import TransformerManifest
+
+
+@dataclass(frozen=True, kw_only=True)
+class BertManifest(TransformerManifest):
+    """Describes a bert-coref model."""
+
+    resolver: str = "bert-coref"

@@ -1,1 +1,0 @@
-"""Training event-coref."""

@@ -1,0 +1,1 @@
+"""event-coref's examples and losses."""

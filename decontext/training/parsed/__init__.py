@@ -1,1 +1,0 @@
-"""Training the resolvers whose mentions come from a parser."""
