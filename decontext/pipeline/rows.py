@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from decontext.engine import Engine, ResolvedText
+from decontext.engine import Engine, OpenedItem, Prepared, ResolvedText
 from decontext.errors import DecontextError
 from decontext.markup.parse import parse
 from decontext.markup.view import Markup, View
+from decontext.resolvers.given import parse_clusters
 from decontext.rewriting.kinds import may_apply
 from decontext.rewriting.plan import Rules
 
@@ -74,7 +75,13 @@ class Treatment:
     def _rewrite_batch(self, engine: Engine, pending: Sequence[Pending]) -> None:
         """A batch that fails is halved until the texts at fault stand alone."""
         try:
-            self.finish(pending, engine.read([view for view, _, _ in pending], [given for _, given, _ in pending]))
+            items = [
+                OpenedItem(view, (view.prose(),), given and parse_clusters(given, view.source))
+                for view, given, _ in pending
+            ]
+            inputs = [engine.steps.stages.encode(item.readings[0]) for item in items]
+            parts = zip(items, inputs, engine.predict(inputs), strict=True)
+            self.finish(pending, [engine.finish(Prepared(item, [one]), [found]) for item, one, found in parts])
         except Exception as error:
             failure = _reason(error)
         else:

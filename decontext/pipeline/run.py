@@ -151,7 +151,7 @@ def _write_shards(
     advance: Callable[[int], object],
 ) -> int:
     """Returns the number of words that were read."""
-    markup = job.settings.known_markup or ("html" if source.is_dump else None)
+    markup = ("html" if source.is_dump else None) if job.settings.markup == "auto" else job.settings.markup
     treatment = Treatment(engine.rules, markup, source.is_dump and not job.keep_markup, job.keep_chains)
     if job.cluster:
         order = Order(Spec.of(engine, job.device), treatment, source.columns, schema, job.out.resolve())

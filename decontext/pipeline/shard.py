@@ -32,7 +32,7 @@ class ShardWorker:
         """Return the output rows, and a note of their statistics and failures."""
         table, answer = shard.table, self.columns.answer
         texts: list[str | None] = table[answer].to_pylist()
-        is_given = self.crew.engine.loaded.resolver is None
+        is_given = self.crew.engine.settings.takes_clusters
         given = table[self.columns.clusters].to_pylist() if is_given else [None] * len(texts)
         rows = [(text or "", clusters) for text, clusters in zip(texts, given, strict=True)]
         outcomes = self._recall_or_resolve(rows, advance)

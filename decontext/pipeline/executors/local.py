@@ -94,7 +94,7 @@ class Crew:
         holders = list(map(Shared, (Holder(self.engine, self.treatment), *others)))
         needs: list[list[Child]] = [[], *([other] for other in others)]
         resolver: Any = self.engine.loaded.resolver
-        if self.gpus and hasattr(resolver, "find"):
+        if self.gpus and self.engine.can_be_fed:
             for number in range(self.workers):
                 helper, place = child(Helper, resolver.model.tokenizer.to_str()), number % len(holders)
                 self._open(partial(_staged, helper, holders[place]), [helper])

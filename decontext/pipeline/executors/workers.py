@@ -12,7 +12,7 @@ from decontext.engine import Engine, ResolvedText
 from decontext.errors import DecontextError
 from decontext.networks.inputs.windows import PiecedText, prepare_tokenizer, split_pieces
 from decontext.pipeline.rows import Outcome, Row, Treatment
-from decontext.resolvers.windowed.predictions import Predictions
+from decontext.resolvers.windowed.predictions import PieceStages, Predictions
 from decontext.settings import Settings
 
 
@@ -46,7 +46,7 @@ class Holder:
         return self.treatment.rewrite(self.engine, rows)
 
     def find(self, texts: Sequence[PiecedText]) -> list[Predictions]:
-        return self.engine.loaded.resolver.find(texts)  # type: ignore[union-attr]
+        return self.engine.predict(texts)
 
 
 class Helper:
@@ -62,7 +62,9 @@ class Helper:
 
     def finish(self, findings: Sequence[Predictions]) -> list[Outcome]:
         parts = zip(self.pending, self.texts, findings, strict=True)
-        readings = [ResolvedText(view, found.resolution(text.words)) for (view, _, _), text, found in parts]
+        readings = [
+            ResolvedText(view, PieceStages(self.tokenizer).decode(text, found)) for (view, _, _), text, found in parts
+        ]
         self.treatment.finish(self.pending, readings)
         return self.outcomes
 

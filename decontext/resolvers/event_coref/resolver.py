@@ -20,9 +20,6 @@ from decontext.resolvers.windowed.resolver import WindowResolver, add_links, loc
 from decontext.syntax.parser import Parser
 from decontext.syntax.tree import Parse
 
-# No corpus labels event edits, so this comes from reading some: see docs/events.md.
-_EVENT_CONFIDENCE = 0.75
-
 
 class EventResolver(WindowResolver[EventModel]):
     """Finds event chains and entity chains in one pass, with a parser for the events' arguments."""
@@ -45,7 +42,6 @@ class EventResolver(WindowResolver[EventModel]):
     def save(self, folder: Path, *, bundled: bool = False) -> EventManifest:
         model, ranker = self.model, self.model.event_ranker
         fields = save_model(model, folder, bundled=bundled)
-        fields["min_confidence"] = {"event": _EVENT_CONFIDENCE}
         return EventManifest(ranker=ranker.settings, events=ranker.events, inventory=model.inventory, **fields)
 
     def parse(self, windows: Sequence[Window]) -> list[Parse]:
