@@ -1,9 +1,8 @@
 """Finding a corpus's files, and telling their format from their first line."""
 
 import csv
-import gzip
+import io
 import re
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -14,6 +13,7 @@ from pathlib import Path
 from decontext.corpora import conll2012, corefud, gap, json_lines, tbf
 from decontext.corpora.document import WORDS_OF_KIND, Document
 from decontext.errors import DecontextError
+from decontext.support.text_files import open_decompressed
 
 _SUFFIXES = (".jsonl", ".conllu", ".conll", ".v4_gold_conll", ".tbf")
 # A corpus leaves a kind of pronoun out if it has this many of them and marks under this share.
@@ -49,11 +49,11 @@ def read_documents(path: Path) -> list[Document]:
             yield line
 
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            lines = counted(file)
+        with open_decompressed(path) as stream:
+            lines = counted(io.TextIOWrapper(stream, "utf-8-sig"))
             first = next((line for line in lines if line.strip()), "")
             documents = list(_reader(first, path.parent)(chain([first], lines)))
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+    except (OSError, UnicodeError) as error:
         raise DecontextError(f"Cannot read {path}: {error}") from error
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError, csv.Error) as error:
         raise DecontextError(f"{path}, line {number}: not a labelled document ({error}).") from error

@@ -12,12 +12,11 @@ from typing import IO, Any
 
 from decontext.errors import DecontextError
 
-SEVEN_ZIP = b"7z\xbc\xaf\x27\x1c"
 FOLDER_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 
 class _PipeWriter:
-    """py7zr pushes what it unpacks into an object from a factory. This is both, and feeds a pipe."""
+    """A writer that feeds a pipe with what py7zr unpacks. It is also the factory from which py7zr gets it."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self.write, self.flush = pipe.write, pipe.flush
@@ -35,9 +34,14 @@ class _PipeWriter:
         self.flush()
 
 
+def is_seven_zip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(6) == b"7z\xbc\xaf\x27\x1c"
+
+
 @contextmanager
 def stream_posts(path: Path) -> Iterator[IO[bytes]]:
-    """Posts.xml can be a hundred gigabytes, so it is never unpacked to disk."""
+    """Open the Posts.xml in a .7z. It can be a hundred gigabytes, so it is never unpacked to disk."""
     reading, writing = os.pipe()
     with ThreadPoolExecutor(1) as pool, open(reading, "rb") as stream:
         unpacking = pool.submit(_unpack_posts, path, writing)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from decontext.errors import DecontextError
 from decontext.sources.source import BATCH_ROWS, POOL_SCHEMA, BadRows, Batches, ReadOptions, Source, split_name
-from decontext.sources.streams import COMPRESSIONS, format_suffix, is_undecoded, open_text, read_lines
+from decontext.sources.streams import find_named, format_suffix, is_undecoded, open_text, read_lines
 from decontext.sources.tables.column_types import table_from_records
 from decontext.sources.tables.json import json_lines
 from decontext.sources.tables.scan import RawBatches, scan_tables
@@ -19,11 +19,8 @@ from decontext.support.disk_map import DiskMap
 
 
 def beir_files(folder: Path) -> dict[str, Path]:
-    """The corpus, the queries and each split's judgements, or nothing if the folder is not laid out so."""
-    paths = (
-        (name, folder / f"{name}.jsonl{suffix}") for name in ("corpus", "queries") for suffix in ("", *COMPRESSIONS)
-    )
-    files = {name: path for name, path in paths if path.is_file()}
+    """Find the corpus, the queries and each split's judgements, or nothing if this is no BEIR folder."""
+    files = find_named(folder, ("corpus", "queries"), ".jsonl")
     qrels = sorted(path for path in folder.glob("qrels/[!.]*") if format_suffix(path) == ".tsv")
     return files | {f"qrels/{path.name}": path for path in qrels} if len(files) == 2 else {}
 
@@ -40,18 +37,14 @@ def open_beir(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
 
     def corpus() -> RawBatches:
         for batch in batched(records("corpus"), BATCH_ROWS):
-            table = table_from_records(batch)
-            yield (
-                "corpus",
-                table.rename_columns([{"_id": "answer_id", "text": "answer"}.get(n, n) for n in table.column_names]),
-            )
+            yield "corpus", table_from_records(batch).rename_columns({"_id": "answer_id", "text": "answer"})
 
     queries = DiskMap[str]()
     for query in records("queries"):
         queries.add(query["_id"], query["text"] or "")
 
     def pool_rows(path: Path) -> Iterator[dict[str, Any]]:
-        """The judgements of one query need not be neighbours, so they are gathered first."""
+        """Yield a pool per query. Its judgements need not be neighbours, so they are gathered first."""
         relevant = DiskMap[str]()
         for query_id, answer_id, score in _judgements(path, queries, options, bad):
             relevant.add(query_id, answer_id if score > 0 else "")

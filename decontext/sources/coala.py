@@ -16,7 +16,7 @@ from decontext.sources.source import (
     Source,
     split_name,
 )
-from decontext.sources.streams import COMPRESSIONS, is_undecoded, open_text, read_lines
+from decontext.sources.streams import find_named, is_undecoded, open_text, read_lines
 from decontext.support.batches import batched
 from decontext.support.disk_map import DiskMap
 
@@ -25,9 +25,8 @@ _NAMES = ("vocab", "questions", "answers", "additional-answers", "train", "valid
 
 
 def coala_files(folder: Path) -> dict[str, Path]:
-    """The folder's files by role, or nothing if it is not such an archive."""
-    paths = ((name, folder / f"{name}.tsv{suffix}") for name in _NAMES for suffix in ("", *COMPRESSIONS))
-    files = {name: path for name, path in paths if path.is_file()}
+    """Find the archive's files by their names, or nothing if this is no COALA folder."""
+    files = find_named(folder, _NAMES, ".tsv")
     return files if "vocab" in files and "answers" in files else {}
 
 

@@ -1,6 +1,5 @@
 """Which files of a folder or a glob are data, and which split each belongs to."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,7 @@ _METADATA = frozenset({"dataset_info.json", "dataset_infos.json", "dataset_dict.
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """Every file below a folder, but for hidden ones, editors' lock files and our own earlier output."""
+    """Yield every file below a folder, but for hidden ones, editors' lock files and our own earlier output."""
     for parent, folders, files in os.walk(folder):
         folders[:] = [
             name
@@ -28,6 +27,7 @@ def walk(folder: Path) -> Iterator[Path]:
 
 
 def data_files(folder: Path) -> SplitFiles:
+    """List the tables in a folder, each with its split."""
     if (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file():
         return _saved_dataset(folder)
     paths = [path for path in walk(folder) if format_suffix(path) in READERS and path.name not in _METADATA]
@@ -37,7 +37,7 @@ def data_files(folder: Path) -> SplitFiles:
 
 
 def with_splits(paths: Sequence[Path], root: Path) -> SplitFiles:
-    """A word in the file's name, or else in a folder's below `root`, names its split."""
+    """Sort files and give each the split that its name tells, or else the name of a folder below `root`."""
     files = [(_split_of(path.relative_to(root)), path) for path in sorted(paths, key=_natural_order)]
     unnamed = [str(path) for split, path in files if split is None]
     if 0 < len(unnamed) < len(files):
@@ -49,7 +49,7 @@ def with_splits(paths: Sequence[Path], root: Path) -> SplitFiles:
 
 
 def _natural_order(path: Path) -> list[str]:
-    """part-2 comes before part-10."""
+    """A sort key by which part-2 comes before part-10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.as_posix())]
 
 
@@ -61,16 +61,17 @@ def _split_of(path: Path) -> str | None:
 
 
 def _saved_dataset(folder: Path) -> SplitFiles:
-    """What `save_to_disk` wrote. Its state lists the data files, among which `datasets` leaves cache files."""
-
-    def listed(split: Path) -> list[Path]:
-        state = json.loads((split / "state.json").read_text(encoding="utf-8"))
-        return [split / Path(entry["filename"]).name for entry in state["_data_files"]]
+    """List the data files that `save_to_disk` wrote, without the cache files that `datasets` leaves among them."""
+    import datasets
 
     try:
-        if not (folder / "dataset_dict.json").is_file():
-            return [(SPLITS.get(folder.name.lower()), path) for path in listed(folder)]
-        splits = json.loads((folder / "dataset_dict.json").read_text(encoding="utf-8"))["splits"]
-        return [(split_name(split), path) for split in splits for path in listed(folder / Path(split).name)]
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        saved = datasets.load_from_disk(str(folder), keep_in_memory=False)
+    except (OSError, ValueError, KeyError, TypeError, IndexError) as error:
         raise DecontextError(f"{folder} is not a whole `save_to_disk` folder: {error}. Save it again.") from error
+
+    def files(dataset: datasets.Dataset, place: Path) -> list[Path]:
+        return [place / Path(entry["filename"]).name for entry in dataset.cache_files]
+
+    if isinstance(saved, datasets.Dataset):
+        return [(SPLITS.get(folder.name.lower()), path) for path in files(saved, folder)]
+    return [(split_name(split), path) for split, dataset in saved.items() for path in files(dataset, folder / split)]

@@ -13,7 +13,7 @@ DATASET_ID = re.compile(
 
 
 def open_hub(name: re.Match[str], options: ReadOptions) -> tuple[Source, str]:
-    """Returns the source, and the commit and config that it was pinned to.
+    """Return the source, and the commit and config that it was pinned to.
 
     `datasets` fetches the files into its cache, so a run of hours does not hang on a connection.
     """

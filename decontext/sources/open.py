@@ -1,4 +1,4 @@
-"""From what a user names to the reader for it."""
+"""Opening an input: finding its files, choosing their reader and hashing their content."""
 
 import codecs
 import glob
@@ -27,7 +27,7 @@ from decontext.support.files import sha256
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 
-Stamp = tuple[int, int]
+Stamp = tuple[int, int]  # a file's size and time of change
 Opener = Callable[[ReadOptions, BadRows], Source]
 
 _log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Input:
     bad_rows: BadRows
 
     def check_unchanged(self) -> None:
-        """The hash describes the input only while no one writes to it."""
+        """Raise if a file has been written to since it was hashed."""
         for path, stamp in self.files.items():
             if not path.exists() or _stamp(path) != stamp:
                 raise DecontextError(
@@ -58,7 +58,7 @@ def _stamp(path: Path) -> Stamp:
 
 
 def input_name(spec: str | None) -> str:
-    """A short name, safe as part of a folder's."""
+    """Return a short name for the input, which is safe to use in a folder's name."""
     if spec is None:
         return "sample"
     path = Path(os.path.abspath(spec if os.path.exists(spec) else re.split(r"[*?\[]", spec)[0] or "."))
@@ -96,7 +96,7 @@ def open_input(spec: str | None, options: ReadOptions) -> Iterator[Input]:
                 licences=("apache-2.0",),
                 attribution="The sample was written for decontext by a language model.",
             )
-        bad.repeating = True
+        bad.already_logged = True
         yield Input(input_name(spec), source, content_hash, stamps, bad)
 
 
@@ -108,14 +108,14 @@ def _check_encoding(encoding: str | None) -> None:
 
 
 def _dataset_id(spec: str) -> re.Match[str] | None:
-    """`data/answers.csv` has the shape of a Hub id, but is more likely a mistyped path."""
+    """Parse a Hub id. `data/answers.csv` has the shape of one, but is more likely a mistyped path."""
     path = Path(spec)
     looks_local = path.parent.is_dir() or format_suffix(path) in (*READERS, *FOLDER_ARCHIVES, ".xml", ".7z", ".txt")
     return DATASET_ID.fullmatch(spec) if spec.startswith("hf://") or not looks_local else None
 
 
 def _locate(spec: str | None, options: ReadOptions, scratch: Path) -> tuple[Opener, list[Path], Path]:
-    """The opener, the files that it will read, and the folder that they are named from."""
+    """Return the opener, the files that it will read, and the folder that they are named from."""
     if spec is None:
         _log.info("No input given: using the bundled sample.")
     path = SAMPLE if spec is None else Path(spec).expanduser()
@@ -179,7 +179,7 @@ def _is_dump(path: Path) -> bool:
 
 
 def _content_hash(files: Sequence[Path], root: Path) -> str:
-    """A lone file's own hash. In a folder, names count too, since they decide splits and order."""
+    """Hash the files. In a folder, names count too, since they decide splits and order."""
     if list(files) == [root]:
         return sha256(root)
     return hashlib.sha256(

@@ -1,4 +1,4 @@
-"""What every reader returns, and what it is told."""
+"""What every reader is given, and what it returns."""
 
 import json
 import re
@@ -31,6 +31,8 @@ POOL_SCHEMA = pa.schema(
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """What the user says about the input. Each field is the flag of the same name."""
+
     answer_column: str | None = None
     question_column: str | None = None
     label_column: str | None = None
@@ -43,7 +45,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Columns:
-    """Which column plays which part."""
+    """The names of the columns that play a part in a run."""
 
     answer: str = "answer"
     question: str | None = None
@@ -68,22 +70,22 @@ class Source:
 
 @dataclass
 class BadRows:
-    """Where malformed records go: into `log` if there is one, and otherwise they stop the run."""
+    """A collector of malformed records. It writes them to `log` if there is one, and otherwise stops the run."""
 
     log: IO[str] | None = None
     count: int = field(default=0, init=False)
-    repeating: bool = field(default=False, init=False)  # later passes meet the same records again
+    already_logged: bool = field(default=False, init=False)  # later passes meet the same records again
 
     def add(self, path: Path, line: int, reason: str, record: str) -> None:
         if self.log is None:
             raise DecontextError(
                 f"{path}, line {line}: {reason}. Mend it, or set such records aside with --skip-bad-rows."
             )
-        if not self.repeating:
+        if not self.already_logged:
             self.count += 1
             print(json.dumps({"file": path.name, "line": line, "reason": reason, "record": record}), file=self.log)
 
 
 def split_name(name: str) -> str:
-    """A split's standard name, or else its own in the characters that the Hub allows."""
+    """Return a split's standard name, or else its own in the characters that the Hub allows."""
     return SPLITS.get(name.strip().lower()) or re.sub(r"\W", "_", name.strip(), flags=re.ASCII)

@@ -38,7 +38,7 @@ _log = logging.getLogger(__name__)
 
 
 def open_dump(path: Path, options: ReadOptions, bad: BadRows) -> Source:
-    """The first pass indexes the questions, since an answer can stand before its question."""
+    """Open a dump as a row per answer. A first pass indexes the questions, as an answer can stand before its own."""
     questions, answers, licences = DiskMap[str](), 0, set[str]()
     for post in _posts(path, options, bad):
         if post["PostTypeId"] == _QUESTION:
@@ -90,7 +90,7 @@ def _posts(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[dict[str,
 
 
 def _licence(post: dict[str, str]) -> str | None:
-    """Dumps before 2020 name none. There the date of the post's last revision decides."""
+    """Return a post's licence. Dumps before 2020 name none, and there the date of its last revision decides."""
     date = post.get("LastEditDate") or post.get("CreationDate")
     if post.get("ContentLicense") or not date:
         return post.get("ContentLicense")
@@ -98,7 +98,7 @@ def _licence(post: dict[str, str]) -> str | None:
 
 
 def _site(path: Path, given: str | None) -> str:
-    """The dump itself does not say which site it is from; only its name or its folder's does."""
+    """Return the site's domain. A dump does not state it, so it comes from the name of the file or its folder."""
     folder = path.resolve().parent.name
     for name in [given] if given else [path.name, folder]:
         if domain := _DOMAIN.search(name.lower()):

@@ -8,7 +8,7 @@ from decontext.errors import DecontextError
 from decontext.sources.source import BadRows
 from decontext.sources.streams import MAX_RECORD, open_text
 
-Row = tuple[int, dict[str, str]]  # its line and its attributes
+XmlRow = tuple[int, dict[str, str]]  # its line and its attributes
 
 
 class _Parser:
@@ -42,8 +42,8 @@ class _Parser:
         )
 
 
-def read_rows(path: Path, encoding: str | None, bad: BadRows) -> Iterator[Row]:
-    """A dump has a row per line, so a broken row costs its line and no more."""
+def read_rows(path: Path, encoding: str | None, bad: BadRows) -> Iterator[XmlRow]:
+    """Yield the file's rows. A dump has one on each line, so a broken row costs its line and no more."""
     parser, pending, first, number = _Parser(path, resumed=False), "", 1, 1
     with open_text(path, encoding) as stream:
         for line in iter(lambda: stream.readline(1 << 22), ""):

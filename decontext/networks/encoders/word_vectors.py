@@ -1,6 +1,6 @@
 """Frozen word vectors: a GloVe file's, or the mean of a word's pieces."""
 
-import gzip
+import io
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
@@ -11,6 +11,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from torch import Tensor, nn
 
 from decontext.errors import DecontextError
+from decontext.support.text_files import open_decompressed
 
 _UNKNOWN = "<unknown word>"  # no word has a space in it
 _PLAIN = str.maketrans("’‘“”", "''\"\"")
@@ -39,12 +40,12 @@ class WordVectors(nn.Module):
 
 
 def read_glove(path: Path) -> WordVectors:
-    """A word and its numbers on each line, plain or gzipped. An unknown word gets zeros."""
+    """A word and its numbers on each line, plain or compressed. An unknown word gets zeros."""
     rows: dict[str, np.ndarray] = {}
     size = number = 0
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="\n") as lines:
-            for number, line in enumerate(lines, 1):
+        with open_decompressed(path) as stream:
+            for number, line in enumerate(io.TextIOWrapper(stream, "utf-8-sig", newline="\n"), 1):
                 fields = line.rstrip().split(" ")
                 if fields == [""] or (number == 1 and len(fields) == 2 and fields[0].isdigit()):  # word2vec's header
                     continue
@@ -53,7 +54,7 @@ def read_glove(path: Path) -> WordVectors:
                     raise ValueError(f"it has {len(fields) - 1} numbers")
                 # The largest GloVe file has a few "words" with spaces in them.
                 rows.setdefault(" ".join(fields[:-size]), np.array(fields[-size:], dtype=np.float32))
-    except (OSError, EOFError, UnicodeError) as error:
+    except (OSError, UnicodeError) as error:
         raise DecontextError(f"Cannot read the word vectors {path}: {error}") from error
     except ValueError as error:
         raise DecontextError(f"{path}, line {number}: not a word and its vector ({error}).") from error

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from decontext.errors import DecontextError
 from decontext.sources.source import BATCH_ROWS, BadRows, ReadOptions
-from decontext.sources.streams import COMPRESSIONS, open_bytes
+from decontext.sources.streams import open_bytes
 
 
 def read_parquet(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[pa.Table]:
@@ -37,10 +37,10 @@ def read_arrow(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[pa.Ta
 
 @contextmanager
 def _seekable(path: Path, name: str) -> Iterator[IO[bytes]]:
-    """These formats are read from the end, so a compressed copy is unpacked first."""
+    """Open a file so that it can be read from the end, as these formats are. A compressed one is unpacked first."""
     try:
         with open_bytes(path) as stream, tempfile.TemporaryFile() as copy:
-            if path.name.lower().endswith(COMPRESSIONS):
+            if not stream.seekable():
                 shutil.copyfileobj(stream, copy)
                 copy.seek(0)
                 yield copy

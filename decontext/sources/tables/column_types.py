@@ -17,7 +17,7 @@ def table_from_records(records: Sequence[dict[str, Any]]) -> pa.Table:
 
 
 def widen(first: pa.DataType, second: pa.DataType) -> pa.DataType:
-    """The narrowest type that holds values of both."""
+    """Return the narrowest type that holds values of both."""
     if first == second or pa.types.is_null(second):
         return first
     if pa.types.is_null(first):
@@ -53,7 +53,7 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
 
 
 def fits(values: pa.ChunkedArray, kind: pa.DataType) -> bool:
-    """A wider type can still fail a value: a float has no room for a 19-digit id."""
+    """Whether a type holds these values exactly. A wider one may not: a float has no room for a 19-digit id."""
     return bool(values.type == kind or _array_or_text(values.to_pylist(), kind).type == kind)
 
 

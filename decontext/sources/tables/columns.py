@@ -1,4 +1,4 @@
-"""Telling from their names which columns hold the answer, the question and the label."""
+"""Recognising by their names the columns that hold the answer, the question and the label."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def normalise(name: str) -> str:
 
 
 def header_name(typed: str) -> str:
-    """A spreadsheet's " Question ID " is our `question_id`. Other names only lose the spaces around them."""
+    """Turn a header cell into a column's name: " Question ID " is `question_id`, and others only lose outer spaces."""
     return normalise(typed) if normalise(typed) in _STANDARD else typed.strip("\ufeff\u200b").strip()
 
 
@@ -85,4 +85,4 @@ def _named(names: Sequence[str], wanted: str, flag: str) -> str:
 
 def _listing(names: Sequence[str]) -> str:
     shown = ", ".join(repr(name[:60]) for name in names[:40])
-    return f"The columns found are: {shown or 'none'}{', ...' * (len(names) > 40)}."
+    return f"The columns found are: {shown or 'none'}{', ...' if len(names) > 40 else ''}."

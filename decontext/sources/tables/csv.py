@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from decontext.sources.source import BadRows, ReadOptions
 from decontext.sources.streams import MAX_RECORD, format_suffix, open_text, read_lines
-from decontext.sources.tables.header import HEADER_ROWS, Row, find_header, grid_tables, is_blank
+from decontext.sources.tables.header import HEADER_ROWS, GridRow, find_header, grid_tables, is_blank
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _SAMPLE_LINES = 200
@@ -35,15 +35,15 @@ def read_delimited(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[p
         yield from grid_tables(rows, path, options, bad, ragged=False)
 
 
-def _sample_rows(sample: list[str], delimiter: str) -> list[Row]:
-    rows: list[Row] = []
+def _sample_rows(sample: list[str], delimiter: str) -> list[GridRow]:
+    rows: list[GridRow] = []
     with suppress(csv.Error):
         rows += ((0, cells) for cells in csv.reader(sample, delimiter=delimiter) if not is_blank(cells))
     return rows[:HEADER_ROWS]
 
 
 def _detect_delimiter(sample: list[str], candidates: str, options: ReadOptions) -> str:
-    """The header decides, since prose is full of commas: the right delimiter sets an answer column apart."""
+    """Choose the delimiter by the header, since prose is full of commas: the right one sets an answer column apart."""
 
     def fitness(delimiter: str) -> tuple[bool, int]:
         rows = _sample_rows(sample, delimiter)
@@ -63,7 +63,7 @@ def _is_spaced(sample: list[str], delimiter: str, options: ReadOptions) -> bool:
 
 
 def _is_unquoted(path: Path, options: ReadOptions) -> bool:
-    """Many tools write TSV without quoting. Then every line has the same cells, and a quote is only a character."""
+    """Whether a TSV file was written without quoting: every line has as many cells, and some quote has no partner."""
     with open_text(path, options.encoding) as stream:
         widths, stray_quote = set(), False
         for line in read_lines(stream, path):
@@ -80,8 +80,8 @@ def _is_unquoted(path: Path, options: ReadOptions) -> bool:
 
 def _rows(
     lines: Iterable[str], delimiter: str, path: Path, bad: BadRows, *, spaced: bool, quoted: bool
-) -> Iterator[Row]:
-    """After a broken quote, reading goes on from the record's second line, so one fault costs one line."""
+) -> Iterator[GridRow]:
+    """Yield the rows. After a broken quote, reading goes on from the record's second line, so a fault costs a line."""
     fresh, number = iter(lines), 1
     again: list[str] = []  # lines to read once more, the next one last
     record: list[str] = []

@@ -13,7 +13,7 @@ from decontext.sources.streams import is_undecoded
 from decontext.sources.tables.columns import header_name, names_an_answer
 from decontext.support.batches import batched
 
-Row = tuple[int, list[str]]  # the line where it starts, and its cells
+GridRow = tuple[int, list[str]]  # the line where it starts, and its cells
 
 HEADER_ROWS = 30  # how far down the header may stand
 
@@ -22,7 +22,7 @@ def is_blank(cells: Sequence[str]) -> bool:
     return not any(cell.strip() for cell in cells)
 
 
-def find_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
+def find_header(rows: Sequence[GridRow], options: ReadOptions) -> int | None:
     """The index of the first row that names an answer column. Anything above it is a title."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
     named = [index for index, (_, cells) in enumerate(rows) if names_an_answer(cells, options)]
@@ -31,7 +31,7 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
 
 
 def grid_tables(
-    rows: Iterable[Row], path: Path, options: ReadOptions, bad: BadRows, *, ragged: bool
+    rows: Iterable[GridRow], path: Path, options: ReadOptions, bad: BadRows, *, ragged: bool
 ) -> Iterator[pa.Table]:
     """With `ragged`, rows may end early or run past the header, as they do in a spreadsheet."""
     rows = iter(rows)
@@ -57,7 +57,7 @@ def grid_tables(
         yield pa.table(columns)
 
 
-def _names(header: Row, path: Path) -> list[str]:
+def _names(header: GridRow, path: Path) -> list[str]:
     line, cells = header
     if any(map(is_undecoded, cells)):
         raise DecontextError(f"{path}, line {line}: the header is not valid text. Name the encoding with --encoding.")

@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 
 def open_files(files: Sequence[tuple[str | None, Path]], options: ReadOptions, bad: BadRows) -> Source:
-    """Each file comes with its split, if its name tells one."""
+    """Open files as one table. Each comes with its split, if its name tells one."""
     readers = [(split, path, _reader(path, options)) for split, path in files]
     return scan_tables(
         lambda: ((split, table) for split, path, read in readers for table in read(path, options, bad)), options, bad
@@ -41,6 +41,7 @@ def open_files(files: Sequence[tuple[str | None, Path]], options: ReadOptions, b
 
 
 def _reader(path: Path, options: ReadOptions) -> Reader:
+    """Choose a file's reader by its suffix, or by its content where that is binary or the suffix says nothing."""
     with open_bytes(path) as stream:
         head = stream.read(4)
     if reader := _MAGIC.get(head) or READERS.get(format_suffix(path)):
@@ -54,7 +55,10 @@ def _reader(path: Path, options: ReadOptions) -> Reader:
 
 
 def scan_tables(raw: Callable[[], RawBatches], options: ReadOptions, bad: BadRows) -> Source:
-    """This is the last pass that meets new bad rows."""
+    """Read all the tables once, to count their rows and find one schema and the columns' parts.
+
+    Each call of `raw` reads them again. The source's batches have that schema, a split, and a row per answer.
+    """
     schema, rows, split_values = pa.schema([]), 0, set[str]()
     layouts: set[tuple[tuple[str, pa.DataType], ...]] = set()
     for split, table in raw():
@@ -72,8 +76,8 @@ def scan_tables(raw: Callable[[], RawBatches], options: ReadOptions, bad: BadRow
     if not rows:
         raise DecontextError("The input holds no rows. Check that it is the right file, and whole.")
 
-    bad.repeating = True
-    schema = _holding_every_value(schema, {field for layout in layouts for field in layout}, raw)
+    bad.already_logged = True
+    schema = _check_widened(schema, {field for layout in layouts for field in layout}, raw)
     answer = find_answer(schema.names, options.answer_column)
     if lacking := min((list(dict(layout)) for layout in layouts if answer not in dict(layout)), default=None):
         raise DecontextError(f"Part of the input has no column {answer!r}. The columns found there are: {lacking}.")
@@ -105,10 +109,8 @@ def scan_tables(raw: Callable[[], RawBatches], options: ReadOptions, bad: BadRow
     return Source(final, columns, rows, batches)
 
 
-def _holding_every_value(
-    schema: pa.Schema, met: set[tuple[str, pa.DataType]], raw: Callable[[], RawBatches]
-) -> pa.Schema:
-    """Where a column was widened, a further pass checks its values. If one does not fit, the column is text."""
+def _check_widened(schema: pa.Schema, met: set[tuple[str, pa.DataType]], raw: Callable[[], RawBatches]) -> pa.Schema:
+    """Check the values of each widened column in a further pass, and make it text if one does not fit."""
     types = {field.name: field.type for field in schema}
     widened = {name for name, kind in met if kind not in (types[name], pa.null()) and not is_text(types[name])}
     for _, table in raw() if widened else ():

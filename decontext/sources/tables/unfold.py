@@ -13,7 +13,7 @@ def is_nested(kind: pa.DataType) -> bool:
 
 
 def unfold(table: pa.Table, name: str, label: str | None) -> pa.Table:
-    """Column `name` is a list of texts, a list of objects, or an object of parallel lists.
+    """Make a row of each answer in column `name`: a list of texts or of objects, or an object of parallel lists.
 
     The text becomes `answer`. An answer's other fields become columns, prefixed where the question has their name.
     """
@@ -50,7 +50,7 @@ def unfold(table: pa.Table, name: str, label: str | None) -> pa.Table:
 
 
 def _fields(column: pa.Array) -> dict[str, pa.Array]:
-    """An object's fields, or for a list of objects a list per field. Nothing for a list of texts."""
+    """Return an object's fields, or for a list of objects a list per field. A list of texts has none."""
     if pa.types.is_struct(column.type):
         return dict(zip((field.name for field in column.type), column.flatten(), strict=True))
     if not pa.types.is_struct(column.type.value_type):

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from decontext.errors import DecontextError
 from decontext.sources.source import SPLITS, BadRows, ReadOptions
-from decontext.sources.tables.header import HEADER_ROWS, Row, find_header, grid_tables, is_blank
+from decontext.sources.tables.header import HEADER_ROWS, GridRow, find_header, grid_tables, is_blank
 
 
 def read_workbook(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[pa.Table]:
@@ -48,7 +48,7 @@ def _choose_sheets(sheets: list[Any], path: Path, options: ReadOptions) -> list[
     return chosen or [sheet for sheet, top in tops if top][:1]
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _rows(sheet: Any) -> Iterator[GridRow]:
     sheet.reset_dimensions()  # some writers record a wrong size, which would cut rows off
     for number, cells in enumerate(sheet.iter_rows(), 1):
         yield number, [_as_typed(cell) for cell in cells]
