@@ -1,6 +1,5 @@
 """`decontext export`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,15 +7,7 @@ from typer import Option
 
 from decontext.cli import options
 from decontext.cli.console import reporting, say
-
-
-class Layout(StrEnum):
-    pairs = "pairs"
-    triplets = "triplets"
-    labelled_pairs = "labelled-pairs"
-    reranking = "reranking"
-    sentences = "sentences"
-    beir = "beir"
+from decontext.selection.choices import Layout, PoolOptions
 
 
 def export(
@@ -29,7 +20,7 @@ def export(
     original: Annotated[
         bool, Option("--original", help="Export the answers as they were, to train a baseline.")
     ] = False,
-    pool_size: options.FallbackPoolSize = 100,
+    pool_size: options.FallbackPoolSize = PoolOptions.size,
     top_voted: options.TopVoted = False,
     push: options.Push = None,
     config_name: options.ConfigName = "default",
@@ -40,13 +31,15 @@ def export(
         from decontext.cli.push import destination_of
         from decontext.dataset import push as hub
         from decontext.selection.corpus import Corpus
-        from decontext.selection.export.layouts import Feed
+        from decontext.selection.export.layouts import ExportSource
         from decontext.selection.export.write import export as write
-        from decontext.selection.pools import PoolOptions
 
-        destination, out = destination_of(push, config_name, public), out or folder / "export"
-        feed = Feed(Corpus(folder, PoolOptions(pool_size, top_voted)), not original, negatives)
-        counts = write(feed, [item.value for item in layout or ()], out)
+        destination = destination_of(push, config_name, public)
+        out = out or folder / "export"
+        source = ExportSource(
+            Corpus(folder, PoolOptions(pool_size, top_voted)), rewritten=not original, negatives=negatives
+        )
+        counts = write(source, layout or [], out)
         lines = [f"{name:<16}{count:,} {'queries' if name == 'beir' else 'rows'}" for name, count in counts.items()]
         say("\n".join([*lines, f"{'Output':<16}{out}"]))
         if destination:

@@ -96,7 +96,7 @@ def run(
         from decontext.pipeline import run as pipeline
         from decontext.pipeline.executors.ray import Cluster
         from decontext.pipeline.splits import parse_ratios
-        from decontext.selection.pools import PoolOptions
+        from decontext.selection.choices import PoolOptions
         from decontext.selection.store_pools import check_source, store_pools
         from decontext.sources.open import input_name
         from decontext.sources.source import ReadOptions, Source

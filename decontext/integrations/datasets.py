@@ -38,14 +38,17 @@ class RewriteColumn:
         results = list(shared_rewriter(**self.options).pipe("" if text is None else text for text in texts))
         rewritten = [text and result.text for text, result in zip(texts, results, strict=True)]
         return {
-            self.column: _Typed(rewritten, pa.string()),
-            original: _Typed(texts, pa.string()),
-            "edits": _Typed([list(map(asdict, result.edits)) for result in results], EDITS),
+            self.column: _TypedList(rewritten, pa.string()),
+            original: _TypedList(texts, pa.string()),
+            "edits": _TypedList([list(map(asdict, result.edits)) for result in results], EDITS),
         }
 
 
-class _Typed(list[Any]):
-    """`map` takes lists, not Arrow arrays, and a first batch without edits would fix that column's type as null."""
+class _TypedList(list[Any]):
+    """A list that tells Arrow its type.
+
+    `map` takes lists, not Arrow arrays, and a first batch without edits would fix that column's type as null.
+    """
 
     def __init__(self, values: Sequence[Any], kind: pa.DataType) -> None:
         super().__init__(values)

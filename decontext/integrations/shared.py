@@ -9,6 +9,7 @@ from decontext.model_folder.folder import MANIFEST
 
 
 def shared_rewriter(**options: Any) -> Decontextualizer:
+    """Return this process's `Decontextualizer` for these options, loading it on first use."""
     # A folder may be trained again while this process lives. Its manifest is written last.
     manifest = Path(options.get("model") or "", MANIFEST)
     return _load(manifest.stat().st_mtime_ns if manifest.is_file() else 0, tuple(sorted(options.items())))

@@ -2,36 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from itertools import islice
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from decontext.support.batches import batched
+
 _PREFIX = "decontext"
-_DEFAULTS = {
-    "resolver": "bert-coref",
-    "mode": "pronoun",
-    "model": None,
-    "min_confidence": None,
-    "verbatim": False,
-    "device": "auto",
-}
 
 
-@Language.factory("decontext", default_config=_DEFAULTS)
-def make_component(
-    nlp: Language,
-    name: str,
-    resolver: str,
-    mode: str,
-    model: str | None,
-    min_confidence: float | None,
-    verbatim: bool,
-    device: str,
-) -> "Component":
-    options = {"model": model, "min_confidence": min_confidence, "verbatim": verbatim, "device": device}
-    return Component({"resolver": resolver, "mode": mode, **options})
+@Language.factory("decontext")
+def make_component(nlp: Language, name: str, **options: Any) -> "Component":
+    """Build the component from its config, which holds arguments of `Decontextualizer`."""
+    return Component(options)
 
 
 class Component:
@@ -49,8 +33,8 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 64) -> Iterator[Doc]:
         from decontext.integrations.shared import shared_rewriter
 
-        stream, rewriter = iter(docs), shared_rewriter(**self.options)
-        while batch := list(islice(stream, batch_size)):
+        rewriter = shared_rewriter(**self.options)
+        for batch in batched(docs, batch_size):
             for doc, result in zip(batch, rewriter.pipe(doc.text for doc in batch), strict=True):
                 # Plain data, so that a document can still be serialised.
                 doc._.rewritten, doc._.edits = result.text, [asdict(edit) for edit in result.edits]

@@ -6,6 +6,8 @@ import numpy as np
 
 
 class Bm25:
+    """Scores every one of a list of texts against a query."""
+
     def __init__(self, texts: Sequence[str]) -> None:
         import bm25s  # slow to import, and most runs make no pools
 
@@ -15,7 +17,7 @@ class Bm25:
             self._index.index(terms, show_progress=False)
 
     def scores(self, query: str) -> np.ndarray:
-        """One for each text."""
+        """Return a score for each text."""
         known = self._index.get_tokens_ids(_terms([query])[0]) if self._index is not None else []
         return self._index.get_scores(known) if self._index is not None and known else np.zeros(self._count)
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from decontext.dataset.folder import finished_manifest
 from decontext.errors import DecontextError
-from decontext.selection.pools import Pool, PoolOptions, digest, fill_pools, find_questions
+from decontext.selection.choices import PoolOptions
+from decontext.selection.pools import Pool, fill_pools, find_questions, text_hash
 from decontext.selection.run_rows import Rows
 from decontext.support.disk_map import DiskMap
 
@@ -58,12 +59,12 @@ class Corpus:
             raise DecontextError(f"The run in {self.folder} has no questions. Repeat it with --question-column.")
         if not self._has_pools:
             return find_questions(self.rows, top_voted=self.options.top_voted)
-        digests = {answer.id: digest(answer.original) for answer in self.rows.answers()}
+        text_hashes = {answer.id: text_hash(answer.original) for answer in self.rows.answers()}
         questions, dropped = defaultdict(list), 0
         for split, row in self.rows.records("pools"):
             # An input's own pools may name answers that it lacks.
             correct, candidates = (
-                [key for key in row[ids] if key in digests] for ids in ("answer_ids", "candidate_ids")
+                [key for key in row[ids] if key in text_hashes] for ids in ("answer_ids", "candidate_ids")
             )
             if correct:
                 questions[split].append(Pool(row["question_id"], row["question"], correct, candidates))
@@ -71,4 +72,4 @@ class Corpus:
                 dropped += 1
         if dropped:
             _log.warning("%s questions have no correct answer in the corpus, and are left out.", f"{dropped:,}")
-        return questions, digests
+        return questions, text_hashes

@@ -11,23 +11,16 @@ import numpy as np
 
 from decontext.errors import DecontextError
 from decontext.selection.bm25 import Bm25
-from decontext.selection.run_rows import Answer, Rows
+from decontext.selection.run_rows import Rows
 from decontext.sources.tables.columns import normalise
 
-_WORDS = dict.fromkeys(("true", "yes", "y", "t", "correct", "accepted"), 1.0) | dict.fromkeys(
-    ("false", "no", "n", "f", "incorrect", "wrong", ""), 0.0
-)
-
-
-@dataclass(frozen=True)
-class PoolOptions:
-    size: int = 100
-    top_voted: bool = False
+_TRUE_WORDS = ("true", "yes", "y", "t", "correct", "accepted")
+_FALSE_WORDS = ("false", "no", "n", "f", "incorrect", "wrong", "")
 
 
 @dataclass(frozen=True)
 class Pool:
-    """A row of the `pools` config."""
+    """A question with the ids of its correct answers and of its candidates. It is a row of the `pools` config."""
 
     question_id: str
     question: str
@@ -40,24 +33,26 @@ class Pool:
 
 
 def check_votes(columns: Sequence[str]) -> None:
+    """Refuse a table in which no column holds the answers' votes."""
     if "score" not in map(normalise, columns):
         raise DecontextError("--top-voted needs a column named score, with each answer's votes.")
 
 
 def find_questions(rows: Rows, *, top_voted: bool) -> tuple[dict[str, list[Pool]], dict[str, bytes]]:
-    """Each split's questions that have a correct answer, still without candidates, and those answers' digests."""
+    """Return each split's questions that have a correct answer, without candidates, and each answer's text hash."""
     if top_voted:
         check_votes(rows.names)
     found: dict[tuple[str, str], Pool] = {}
     best: dict[tuple[str, str], tuple[float, str]] = {}
-    digests = {}
+    text_hashes = {}
+    all_correct = rows.columns.label is None and not top_voted  # a table without labels lists correct answers
     for answer in rows.answers():
         if not answer.question.strip() or not answer.original.strip():
             continue
         key = answer.split, answer.question_id
         pool = found.setdefault(key, Pool(answer.question_id, answer.question, []))
-        digests[answer.id] = digest(answer.original)
-        if _is_correct(answer, labelled=rows.columns.label is not None or top_voted):
+        text_hashes[answer.id] = text_hash(answer.original)
+        if all_correct or _number(answer.label, "label") > 0:
             pool.answer_ids.append(answer.id)
         elif top_voted and (votes := _number(answer.votes, "score")) > best.get(key, (0, ""))[0]:
             best[key] = votes, answer.id
@@ -70,17 +65,17 @@ def find_questions(rows: Rows, *, top_voted: bool) -> tuple[dict[str, list[Pool]
             "No question has an answer that is marked correct. Name the column that marks one with --label-column, "
             "or take each question's best answer by votes with --top-voted."
         )
-    return questions, digests
+    return questions, text_hashes
 
 
-def digest(text: str) -> bytes:
+def text_hash(text: str) -> bytes:
     return hashlib.sha256(text.encode(errors="replace")).digest()[:12]
 
 
-def fill_pools(pools: Sequence[Pool], digests: Mapping[str, bytes], size: int) -> Iterator[Pool]:
+def fill_pools(pools: Sequence[Pool], text_hashes: Mapping[str, bytes], size: int) -> Iterator[Pool]:
     """Give candidates to the pools that have none: the hardest first, the correct ones last.
 
-    Only the questions are searched. No answer's wording has a say, so the pools suit no variant better than another.
+    Only the questions are searched. The answers' wording plays no part, so rewriting cannot change a pool.
     """
     if all(pool.candidate_ids for pool in pools):
         yield from pools
@@ -91,13 +86,13 @@ def fill_pools(pools: Sequence[Pool], digests: Mapping[str, bytes], size: int) -
             yield pool
             continue
         # A copy of a correct answer, or an answer to the same words, is no negative.
-        seen, negatives = {digests[key] for key in pool.answer_ids}, list[str]()
+        seen, negatives = {text_hashes[key] for key in pool.answer_ids}, list[str]()
         others = (pools[number] for number in _descending(index.scores(pool.question), 2 * size))
         for key in (key for other in others if other.question != pool.question for key in other.answer_ids):
             if len(negatives) >= max(size - len(pool.answer_ids), 1):
                 break
-            if digests[key] not in seen:
-                seen.add(digests[key])
+            if text_hashes[key] not in seen:
+                seen.add(text_hashes[key])
                 negatives.append(key)
         yield replace(pool, candidate_ids=[*negatives, *pool.answer_ids])
 
@@ -109,14 +104,12 @@ def _descending(scores: np.ndarray, likely: int) -> Iterator[int]:
         yield from map(int, part[np.argsort(-scores[part], kind="stable")])
 
 
-def _is_correct(answer: Answer, *, labelled: bool) -> bool:
-    """In a table without labels, every row is a question with a correct answer."""
-    return not labelled or _number(answer.label, "label") > 0
-
-
 def _number(value: Any, column: str) -> float:
+    """Read a label or a count of votes, in which words such as "yes" and "no" stand for 1 and 0."""
     word = "" if value is None else str(value).strip().lower()
+    if word in _TRUE_WORDS + _FALSE_WORDS:
+        return float(word in _TRUE_WORDS)
     try:
-        return _WORDS[word] if word in _WORDS else float(word)
+        return float(word)
     except ValueError:
         raise DecontextError(f"The {column} {word[:40]!r} is neither a number nor true or false.") from None

@@ -9,7 +9,7 @@ from decontext.words import split_words
 
 
 def aligned_sentences(original: str, edits: Sequence[Mapping[str, Any]] = ()) -> Iterator[tuple[int, int, str]]:
-    """Each sentence's span in the original, and its text once the edits are made. No edit is cut in two."""
+    """Yield each sentence's span in the original, and its text once the edits are made. No edit is cut in two."""
     words, waiting = split_words(original), deque(edits)
     inside: list[tuple[int, int, str]] = []
     start = None

@@ -9,7 +9,8 @@ from decontext.dataset.folder import OutputFolder, finished_manifest
 from decontext.dataset.manifest import PoolsRecord
 from decontext.dataset.shards import cut_shards, write_shard
 from decontext.errors import DecontextError
-from decontext.selection.pools import PoolOptions, check_votes, fill_pools, find_questions
+from decontext.selection.choices import PoolOptions
+from decontext.selection.pools import check_votes, fill_pools, find_questions
 from decontext.selection.run_rows import Rows
 from decontext.sources.source import BATCH_ROWS, POOL_SCHEMA, Source
 from decontext.support.batches import batched
@@ -34,11 +35,11 @@ def store_pools(path: Path, options: PoolOptions) -> None:
         if manifest.pools is None and manifest.pool_files:
             _log.info("Keeping the pools that came with the input.")
             return
-        questions, digests = find_questions(Rows(path, manifest), top_voted=options.top_voted)
+        questions, text_hashes = find_questions(Rows(path, manifest), top_voted=options.top_voted)
         chunks = (
             (split, pa.Table.from_pylist(list(map(vars, batch)), POOL_SCHEMA))
             for split, pools in questions.items()
-            for batch in batched(fill_pools(pools, digests, options.size), BATCH_ROWS)
+            for batch in batched(fill_pools(pools, text_hashes, options.size), BATCH_ROWS)
         )
         folder = OutputFolder(path, manifest, overwrite=False)
         folder.discard_pools()

@@ -28,6 +28,14 @@ def test_a_spacy_pipeline_finds_the_component_and_keeps_it_on_disk(tmp_path):
     }
 
 
+def test_the_spacy_component_takes_every_option_of_the_python_interface():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("decontext", config=SMALL | {"markup": "text", "max_words": 3})
+    assert nlp(f"<pre> {PRINTER} </pre>")._.rewritten == f"<pre> {REWRITTEN} </pre>"  # as HTML it would be code
+    with pytest.raises(TypeError, match="verbatum"):
+        nlp.add_pipe("decontext", name="misspelt", config={"verbatum": True})
+
+
 @pytest.fixture
 def dataset(tmp_path):
     Dataset.from_dict({"id": [1, 2, 3, 4], "body": [None, "Yes.", PRINTER, ""]}).save_to_disk(tmp_path)

@@ -9,7 +9,7 @@ from support.selection import records, run
 
 from decontext.selection.evaluate.measures import measure, paired_interval, wilcoxon
 from decontext.selection.selectors import presets
-from decontext.selection.selectors.networks import MATCHERS, States, power_means
+from decontext.selection.selectors.networks import NETWORKS, States, power_means
 from decontext.selection.selectors.trained import TrainedSelector
 from decontext.selection.selectors.untrained import Embedder
 
@@ -50,15 +50,15 @@ def test_power_means():
     assert found[0].tolist() == pytest.approx([2.5, 1.6, 8.5**0.5, 2], abs=1e-2)
 
 
-@pytest.mark.parametrize("name", MATCHERS)
+@pytest.mark.parametrize("name", NETWORKS)
 def test_padding_changes_no_score(name):
     torch.manual_seed(0)
-    matcher, question, answer = MATCHERS[name](6, 8), torch.randn(1, 7, 6), torch.randn(1, 9, 6)
+    network, question, answer = NETWORKS[name](6, 8), torch.randn(1, 7, 6), torch.randn(1, 9, 6)
 
     def score(extra):
         asked = States(question[:, : 3 + extra], torch.arange(3 + extra)[None] < 3)
         given = States(answer[:, : 5 + extra], torch.arange(5 + extra)[None] < 5)
-        return matcher.match(matcher.encode(asked), matcher.encode(given))
+        return network.match(network.encode(asked), network.encode(given))
 
     torch.testing.assert_close(score(0), score(4))
 

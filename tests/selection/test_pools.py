@@ -7,7 +7,7 @@ from support.commands import invoke, manifest, output_rows
 from support.selection import records, run
 
 from decontext.selection import store_pools
-from decontext.selection.pools import Pool, _descending, digest, fill_pools
+from decontext.selection.pools import Pool, _descending, fill_pools, text_hash
 
 pytestmark = pytest.mark.usefixtures("toy")
 
@@ -90,8 +90,8 @@ def test_refusals(tmp_path, change, message):
 
 def test_copies_are_no_negatives():
     questions = [Pool("1", "why", ["a"]), Pool("2", "why", ["b"]), Pool("3", "", ["c"]), Pool("4", "?", ["d"])]
-    digests = dict(zip("abcd", map(digest, "xyxz"), strict=True))
-    assert next(fill_pools(questions, digests, 9)).candidate_ids == ["d", "a"]
+    text_hashes = dict(zip("abcd", map(text_hash, "xyxz"), strict=True))
+    assert next(fill_pools(questions, text_hashes, 9)).candidate_ids == ["d", "a"]
 
 
 @given(st.lists(st.integers(0, 4), min_size=1), st.integers(1, 9))

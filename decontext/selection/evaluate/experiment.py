@@ -12,9 +12,9 @@ import numpy as np
 from decontext.errors import DecontextError
 from decontext.selection.corpus import Corpus
 from decontext.selection.evaluate.measures import measure
-from decontext.selection.evaluate.task import Task, make_task, rankable
+from decontext.selection.evaluate.task import RankingTask, make_task, rankable
 from decontext.selection.pools import Pool
-from decontext.selection.selectors.registry import TRAINED, Selectors
+from decontext.selection.selectors.registry import TRAINED, SelectorFactory
 
 ALL_SPLITS = "all"
 _VARIANT = ("resolver", "model", "mode", "rewriting", "min_confidence")
@@ -25,22 +25,24 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Trial:
-    """One selector on one run."""
+    """The measures of one selector on one run."""
 
     run: str
     selector: str
     facts: dict[str, str | float | None]  # how the run was made, and how much it changed
-    questions: str  # a hash of the original task: trials that share it can be paired
+    task_hash: str  # of the original text: trials that share it can be paired
     original: np.ndarray  # [seeds, questions, measures]
     rewritten: np.ndarray
 
 
 @dataclass(frozen=True)
 class Experiment:
-    selectors: Selectors
+    """Ranks one split of a run with each of the named selectors, before and after rewriting."""
+
+    selectors: SelectorFactory
     names: Sequence[str]
-    split: str = "test"
-    train_rewritten: bool = False
+    split: str
+    train_rewritten: bool  # whether the selector that reads rewritten text also learns from it
 
     def __post_init__(self) -> None:
         if self.split != "test" and (trained := [name for name in self.names if name in TRAINED]):
@@ -55,7 +57,8 @@ class Experiment:
                 f"{', '.join(corpus.questions)}. Choose another with --split, or repeat the run with --split-ratios."
             )
         before, after = (make_task(corpus, pools, rewritten=side) for side in (False, True))
-        trials, training = [], cache(partial(_training, corpus))
+        training = cache(partial(_training_tasks, corpus))
+        trials = []
         for selector in self.names:
             baselines = self.selectors.get(selector, partial(training, rewritten=False))
             others = self.selectors.get(selector, partial(training, rewritten=self.train_rewritten))
@@ -79,25 +82,26 @@ def merge_inputs(trials: Sequence[Trial]) -> list[Trial]:
     for trial in trials:
         key = [trial.selector, *(trial.facts[name] for name in _VARIANT)]
         groups.setdefault(json.dumps(key), []).append(trial)
-    return [_merge(sorted(group, key=lambda trial: trial.questions)) for group in groups.values()]
+    return [_merge(sorted(group, key=lambda trial: trial.task_hash)) for group in groups.values()]
 
 
 def _merge(group: list[Trial]) -> Trial:
     first = group[0]
-    if len({trial.questions for trial in group}) < len(group):
+    if len({trial.task_hash for trial in group}) < len(group):
         raise DecontextError(f"--merge would count the questions of {first.run} twice. Name each run once.")
     facts = first.facts | {key: sum(trial.facts[key] for trial in group) for key in _COUNTS}  # type: ignore[misc]
     return Trial(
         "-".join(str(facts[key]) for key in _VARIANT if facts[key]),
         first.selector,
         facts | {"input": ", ".join(sorted(str(trial.facts["input"]) for trial in group))},
-        hashlib.sha256("".join(trial.questions for trial in group).encode()).hexdigest(),
+        hashlib.sha256("".join(trial.task_hash for trial in group).encode()).hexdigest(),
         np.concatenate([trial.original for trial in group], axis=1),
         np.concatenate([trial.rewritten for trial in group], axis=1),
     )
 
 
-def _training(corpus: Corpus, *, rewritten: bool) -> tuple[Task, Task]:
+def _training_tasks(corpus: Corpus, *, rewritten: bool) -> tuple[RankingTask, RankingTask]:
+    """Return the tasks of the train and validation splits."""
     train, validation = rankable(corpus, "train", training=True), rankable(corpus, "validation")
     if not train or not validation:
         raise DecontextError(

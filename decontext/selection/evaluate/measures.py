@@ -19,8 +19,9 @@ def measure(scores: Sequence[np.ndarray], correct: Sequence[np.ndarray]) -> np.n
 
 
 def paired_interval(differences: np.ndarray) -> tuple[float, float]:
-    """The 95% bootstrap interval of the mean of [seeds, questions]. Both seeds and questions are resampled."""
-    generator, (seeds, questions) = np.random.default_rng(0), differences.shape
+    """Return the 95% bootstrap interval of the mean of [seeds, questions]. Both seeds and questions are resampled."""
+    generator = np.random.default_rng(0)
+    seeds, questions = differences.shape
     means = [
         differences[generator.integers(seeds, size=seeds)][:, generator.integers(questions, size=questions)].mean()
         for _ in range(_RESAMPLES)
@@ -30,6 +31,6 @@ def paired_interval(differences: np.ndarray) -> tuple[float, float]:
 
 
 def wilcoxon(first: np.ndarray, second: np.ndarray) -> float:
-    """The two-sided p-value of the signed-rank test over paired questions."""
+    """Return the two-sided p-value of the signed-rank test over paired questions."""
     differences = np.round(first - second, 9)  # means over seeds must still tie exactly
     return float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else 1.0

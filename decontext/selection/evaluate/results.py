@@ -12,37 +12,46 @@ from decontext.selection.evaluate.measures import MEASURES, paired_interval, wil
 from decontext.support.display import aligned
 from decontext.support.files import atomic
 
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 
 
-def result_rows(trials: Sequence[Trial]) -> list[Row]:
-    """Measures are in percent. The difference, its interval and the tests are about accuracy."""
+def result_rows(trials: Sequence[Trial]) -> list[ResultRow]:
+    """Return a row of figures per trial, in percent. The difference, its interval and the tests are about accuracy."""
     rows = list(map(_row, trials))
     for (first, left), (second, right) in combinations(zip(trials, rows, strict=True), 2):
-        if (first.selector, first.questions) == (second.selector, second.questions):
-            left[f"p_vs_{second.run}"] = right[f"p_vs_{first.run}"] = _test(first.rewritten, second.rewritten)
+        if (first.selector, first.task_hash) == (second.selector, second.task_hash):
+            left[f"p_vs_{second.run}"] = right[f"p_vs_{first.run}"] = _accuracy_p_value(
+                first.rewritten, second.rewritten
+            )
     return rows
 
 
-def _row(trial: Trial) -> Row:
+def _row(trial: Trial) -> ResultRow:
     seeds, questions, _ = trial.original.shape
     differences = 100 * (trial.rewritten - trial.original)[..., 0]
-    row: Row = {"run": trial.run, "selector": trial.selector, **trial.facts, "questions": questions, "seeds": seeds}
+    row: ResultRow = {
+        "run": trial.run,
+        "selector": trial.selector,
+        **trial.facts,
+        "questions": questions,
+        "seeds": seeds,
+    }
     for column, name in enumerate(MEASURES):
         for key, values in ((f"{name}_original", trial.original), (name, trial.rewritten)):
             row[key] = round(100 * float(values[..., column].mean()), 2)
     return row | {
         "difference": round(float(differences.mean()), 2),
         "interval": [round(bound, 2) for bound in paired_interval(differences)],
-        "p": _test(trial.rewritten, trial.original),
+        "p": _accuracy_p_value(trial.rewritten, trial.original),
     }
 
 
-def _test(first: np.ndarray, second: np.ndarray) -> float:
+def _accuracy_p_value(first: np.ndarray, second: np.ndarray) -> float:
     return float(f"{wilcoxon(first[..., 0].mean(0), second[..., 0].mean(0)):.3g}")
 
 
-def result_table(rows: Sequence[Row]) -> str:
+def result_table(rows: Sequence[ResultRow]) -> str:
+    """Lay the rows out for the terminal, followed by the tests between runs that have the same pools."""
     lines = [["run", "selector", "questions", "accuracy", "change", "95% interval", "p", "MRR", "MAP"]]
     for row in rows:
         accuracy, mrr, average = (f"{row[f'{name}_original']:.1f} -> {row[name]:.1f}" for name in MEASURES)
@@ -57,12 +66,13 @@ def result_table(rows: Sequence[Row]) -> str:
     return "\n\n".join([aligned(lines, 2), *tests])
 
 
-def save_plot(rows: Sequence[Row], path: Path) -> None:
-    """Each row's change in accuracy, with its interval. The suffix of `path` picks the format."""
+def save_plot(rows: Sequence[ResultRow], path: Path) -> None:
+    """Plot each row's change in accuracy, with its interval. The suffix of `path` picks the format."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 1.2 + 0.28 * len(rows)), layout="constrained")
-    axes, selectors = figure.subplots(), list(dict.fromkeys(row["selector"] for row in rows))
+    axes = figure.subplots()
+    selectors = list(dict.fromkeys(row["selector"] for row in rows))
     ordered = sorted(rows, key=lambda row: selectors.index(row["selector"]))
     for place, row in enumerate(ordered):
         colour = f"C{selectors.index(row['selector'])}"

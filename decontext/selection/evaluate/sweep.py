@@ -10,7 +10,7 @@ from decontext.dataset.folder import read_manifest
 from decontext.dataset.shards import SHARD_ROWS
 from decontext.errors import DecontextError, RunError
 from decontext.pipeline import run as pipeline
-from decontext.selection.pools import PoolOptions
+from decontext.selection.choices import PoolOptions
 from decontext.selection.store_pools import check_source
 from decontext.settings import Settings
 from decontext.sources.open import input_name
@@ -20,14 +20,16 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Grid:
+class Sweep:
+    """Rewrites each input under each variant of the settings, into a folder per run under `out`."""
+
     variants: Sequence[Settings]  # none: only finished runs are taken
     out: Path
     pools: PoolOptions
-    device: str = "auto"
+    device: str
 
     def folders(self, inputs: Sequence[str]) -> Iterator[tuple[str, Path]]:
-        """Each run's name and folder. A run that is there already is resumed, or simply kept."""
+        """Yield each run's name and folder. A run that is there already is resumed, or simply kept."""
         inputs = list(dict.fromkeys(inputs))
         finished = [spec for spec in inputs if not self.variants or read_manifest(Path(spec))]
         fresh = [spec for spec in inputs if spec not in finished]
@@ -38,8 +40,8 @@ class Grid:
             yield name if names.count(name) == 1 else spec, Path(spec)
         for spec, settings in product(fresh, self.variants):
             model = settings.model and input_name(settings.model)
-            parts = (input_name(spec), settings.resolver, model, settings.mode, "paper" * settings.verbatim)
-            name = "-".join(filter(None, parts))
+            rewriting = "paper" if settings.verbatim else None
+            name = "-".join(filter(None, (input_name(spec), settings.resolver, model, settings.mode, rewriting)))
             _log.info("Run %s", name)
             job = pipeline.Job(spec, self.out / name, settings, ReadOptions(), SHARD_ROWS, device=self.device)
             if pipeline.run(job, lambda source: check_source(source, self.pools)).statistics.failures_are_common:
@@ -48,7 +50,7 @@ class Grid:
 
 
 def combine(resolvers: Sequence[Settings], modes: Sequence[str], rewritings: Sequence[str]) -> list[Settings]:
-    """The paper's rewriting pastes every antecedent as it stands."""
+    """Return settings for every combination. The rewriting "paper" pastes every antecedent as it stands."""
     return [
         replace(settings, mode=mode, verbatim=paper, min_confidence=0 if paper else None)  # type: ignore[arg-type]
         for settings in resolvers

@@ -13,7 +13,9 @@ from decontext.selection.pools import Pool
 
 
 @dataclass(frozen=True)
-class Task:
+class RankingTask:
+    """The pools of a split, with their texts in place of ids."""
+
     questions: list[str]
     answers: list[str]
     candidates: list[np.ndarray]  # for each question, indices into `answers`
@@ -25,13 +27,15 @@ class Task:
 
 
 class Selector(Protocol):
-    def score(self, task: Task) -> list[np.ndarray]:
-        """For each question, a score per candidate. Higher is better."""
+    """Ranks the candidate answers of each question."""
+
+    def score(self, task: RankingTask) -> list[np.ndarray]:
+        """Return, for each question, a score per candidate. Higher is better."""
         ...
 
 
 def rankable(corpus: Corpus, split: str, *, training: bool = False) -> list[Pool]:
-    """The pools with both a correct and a wrong candidate. For training, a correct answer need not be a candidate."""
+    """Return the pools with a correct and a wrong candidate. For training, the correct one need not be a candidate."""
     return [
         pool
         for pool in corpus.pools(split)
@@ -39,11 +43,12 @@ def rankable(corpus: Corpus, split: str, *, training: bool = False) -> list[Pool
     ]
 
 
-def make_task(corpus: Corpus, pools: Sequence[Pool], *, rewritten: bool, training: bool = False) -> Task:
+def make_task(corpus: Corpus, pools: Sequence[Pool], *, rewritten: bool, training: bool = False) -> RankingTask:
+    """Look up the pools' texts. For training, the correct answers are added to the candidates."""
     places: dict[str, int] = {}
-    lists = [list(dict.fromkeys(pool.candidate_ids + pool.answer_ids * training)) for pool in pools]
+    lists = [list(dict.fromkeys(pool.candidate_ids + (pool.answer_ids if training else []))) for pool in pools]
     candidates = [np.array([places.setdefault(key, len(places)) for key in keys]) for keys in lists]
-    return Task(
+    return RankingTask(
         [pool.question for pool in pools],
         [corpus.text(key, rewritten=rewritten) for key in places],
         candidates,

@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from decontext.selection.choices import Layout
 from decontext.selection.corpus import Corpus
 from decontext.selection.pools import Pool
 from decontext.selection.sentences import aligned_sentences
@@ -14,7 +15,9 @@ Records = Iterator[tuple[str, tuple[Any, ...]]]  # a split, and a row in the sch
 
 
 @dataclass(frozen=True)
-class Feed:
+class ExportSource:
+    """A run, with the options that decide which of its texts the layouts hold."""
+
     corpus: Corpus
     rewritten: bool
     negatives: int  # per question, in triplets and labelled pairs
@@ -26,44 +29,44 @@ class Feed:
         return ((split, pool) for split in self.corpus.questions for pool in self.corpus.pools(split))
 
 
-def _pairs(feed: Feed) -> Records:
-    for split, pools in feed.corpus.questions.items():
-        yield from ((split, (pool.question, text)) for pool in pools for text in feed.texts(pool.answer_ids))
+def _pairs(source: ExportSource) -> Records:
+    for split, pools in source.corpus.questions.items():
+        yield from ((split, (pool.question, text)) for pool in pools for text in source.texts(pool.answer_ids))
 
 
-def _triplets(feed: Feed) -> Records:
-    for split, pool in feed.pools():
-        positives, negatives = feed.texts(pool.answer_ids), feed.texts(pool.negatives[: feed.negatives])
+def _triplets(source: ExportSource) -> Records:
+    for split, pool in source.pools():
+        positives, negatives = source.texts(pool.answer_ids), source.texts(pool.negatives[: source.negatives])
         yield from ((split, (pool.question, right, wrong)) for right in positives for wrong in negatives)
 
 
-def _labelled_pairs(feed: Feed) -> Records:
-    for split, pool in feed.pools():
-        for label, ids in ((1, pool.answer_ids), (0, pool.negatives[: feed.negatives])):
-            yield from ((split, (pool.question, text, label)) for text in feed.texts(ids))
+def _labelled_pairs(source: ExportSource) -> Records:
+    for split, pool in source.pools():
+        for label, ids in ((1, pool.answer_ids), (0, pool.negatives[: source.negatives])):
+            yield from ((split, (pool.question, text, label)) for text in source.texts(ids))
 
 
-def _reranking(feed: Feed) -> Records:
-    for split, pool in feed.pools():
+def _reranking(source: ExportSource) -> Records:
+    for split, pool in source.pools():
         if negatives := pool.negatives:
-            yield split, (pool.question, feed.texts(pool.answer_ids), feed.texts(negatives))
+            yield split, (pool.question, source.texts(pool.answer_ids), source.texts(negatives))
 
 
-def _sentences(feed: Feed) -> Records:
-    for answer in feed.corpus.rows.answers():
-        spans = aligned_sentences(answer.original, answer.edits if feed.rewritten else ())
+def _sentences(source: ExportSource) -> Records:
+    for answer in source.corpus.rows.answers():
+        spans = aligned_sentences(answer.original, answer.edits if source.rewritten else ())
         for number, (start, end, text) in enumerate(spans):
             ids = (answer.id, answer.question_id or None)
             yield answer.split, (*ids, number, text, answer.original[start:end], start, end)
 
 
 _TEXT, _TEXTS, _NUMBER = pa.string(), pa.list_(pa.string()), pa.int64()
-LAYOUTS: dict[str, tuple[Callable[[Feed], Records], pa.Schema]] = {
-    "pairs": (_pairs, pa.schema({"anchor": _TEXT, "positive": _TEXT})),
-    "triplets": (_triplets, pa.schema({"anchor": _TEXT, "positive": _TEXT, "negative": _TEXT})),
-    "labelled-pairs": (_labelled_pairs, pa.schema({"question": _TEXT, "answer": _TEXT, "label": _NUMBER})),
-    "reranking": (_reranking, pa.schema({"query": _TEXT, "positive": _TEXTS, "negative": _TEXTS})),
-    "sentences": (
+LAYOUTS: dict[str, tuple[Callable[[ExportSource], Records], pa.Schema]] = {
+    Layout.PAIRS: (_pairs, pa.schema({"anchor": _TEXT, "positive": _TEXT})),
+    Layout.TRIPLETS: (_triplets, pa.schema({"anchor": _TEXT, "positive": _TEXT, "negative": _TEXT})),
+    Layout.LABELLED_PAIRS: (_labelled_pairs, pa.schema({"question": _TEXT, "answer": _TEXT, "label": _NUMBER})),
+    Layout.RERANKING: (_reranking, pa.schema({"query": _TEXT, "positive": _TEXTS, "negative": _TEXTS})),
+    Layout.SENTENCES: (
         _sentences,
         pa.schema(
             {"answer_id": _TEXT, "question_id": _TEXT, "index": _NUMBER}

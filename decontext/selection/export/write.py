@@ -14,7 +14,7 @@ from decontext.dataset.manifest import ExportRecord
 from decontext.dataset.shards import cut_shards, write_shard
 from decontext.errors import DecontextError
 from decontext.selection.export.beir import write_beir
-from decontext.selection.export.layouts import LAYOUTS, Feed
+from decontext.selection.export.layouts import LAYOUTS, ExportSource
 from decontext.sources.source import BATCH_ROWS, Batches
 from decontext.support.batches import batched
 from decontext.support.files import locked
@@ -25,22 +25,22 @@ _LIST_ROWS = 1000  # a reranking row holds a whole pool's texts
 _log = logging.getLogger(__name__)
 
 
-def export(feed: Feed, layouts: Sequence[str], out: Path) -> dict[str, int]:
+def export(source: ExportSource, layouts: Sequence[str], out: Path) -> dict[str, int]:
     """With no `layouts`, all that the run allows. An earlier export in `out` is replaced. Returns rows by layout."""
-    if not layouts and not feed.corpus.has_questions:
+    if not layouts and not source.corpus.has_questions:
         _log.warning("The run has no questions, so only its sentences are exported.")
         layouts = ["sentences"]
     layouts = list(dict.fromkeys(layouts or [*LAYOUTS, "beir"]))
-    if layouts != ["sentences"] and not feed.corpus.questions:
-        raise DecontextError(f"No question in {feed.corpus.folder} has a correct answer.")
-    run = feed.corpus.manifest
+    if layouts != ["sentences"] and not source.corpus.questions:
+        raise DecontextError(f"No question in {source.corpus.folder} has a correct answer.")
+    run = source.corpus.manifest
     with locked(out):
         if (earlier := read_manifest(out)) and not earlier.export:
             raise DecontextError(f"{out} holds a run. Choose another --out.")
-        details = ExportRecord(run_hash=run.content_hash, rewritten=feed.rewritten, negatives=feed.negatives)
+        details = ExportRecord(run_hash=run.content_hash, rewritten=source.rewritten, negatives=source.negatives)
         folder = OutputFolder(out, replace(run, finished=False, files=[], pools=None, export=details), overwrite=True)
         counts = {
-            name: write_beir(feed, folder.reserve) if name == "beir" else _write(feed, name, folder)
+            name: write_beir(source, folder.reserve) if name == "beir" else _write(source, name, folder)
             for name in layouts
         }
         folder.manifest.export = replace(details, rows=counts)
@@ -48,11 +48,11 @@ def export(feed: Feed, layouts: Sequence[str], out: Path) -> dict[str, int]:
         return counts
 
 
-def _write(feed: Feed, name: str, folder: OutputFolder) -> int:
+def _write(source: ExportSource, name: str, folder: OutputFolder) -> int:
     records, schema = LAYOUTS[name]
 
     def chunks() -> Batches:
-        for split, group in groupby(records(feed), itemgetter(0)):
+        for split, group in groupby(records(source), itemgetter(0)):
             for batch in batched(map(itemgetter(1), group), BATCH_ROWS):
                 yield split, pa.table(list(zip(*batch, strict=True)), schema=schema)
 

@@ -16,16 +16,20 @@ _TINY = 1e-3
 
 
 class States(NamedTuple):
+    """A batch of texts as a vector per word, with a mask that is false for padding."""
+
     values: Tensor  # [N, words, F]
     mask: Tensor  # [N, words]
 
 
-class Matcher(nn.Module):
+class SelectorNetwork(nn.Module):
+    """Encodes questions and answers apart, and then scores pairs of them."""
+
     def encode(self, words: States) -> States:
         raise NotImplementedError
 
     def match(self, question: States, answer: States) -> Tensor:
-        """Return [N]."""
+        """Return a score for each pair: [N]."""
         raise NotImplementedError
 
     def loss(self, right: Tensor, wrong: Tensor, margin: float) -> Tensor:
@@ -34,7 +38,7 @@ class Matcher(nn.Module):
 
 class _Convolution(nn.Conv1d):
     def over(self, words: States) -> Tensor:
-        """Padding is zero like the text's own edge, so batch mates have no say."""
+        """Convolve the words. Padding is zero like the text's own edge, so the result is independent of the batch."""
         width, values = self.kernel_size[0], words.values * words.mask[..., None]
         return self(functional.pad(values.transpose(1, 2), ((width - 1) // 2, width // 2))).transpose(1, 2).tanh()
 
@@ -43,7 +47,7 @@ def _max_pool(values: Tensor, mask: Tensor) -> Tensor:
     return values.masked_fill(~mask[..., None], MASKED).amax(1)
 
 
-class Cnn(Matcher):
+class Cnn(SelectorNetwork):
     """A CNN with max pooling, and the cosine (Tan et al. 2016)."""
 
     def __init__(self, inputs: int, size: int) -> None:
@@ -57,7 +61,7 @@ class Cnn(Matcher):
         return functional.cosine_similarity(question.values[:, 0], answer.values[:, 0], dim=-1)
 
 
-class AttentiveLstm(Matcher):
+class AttentiveLstm(SelectorNetwork):
     """A BiLSTM whose answer states are weighted by attention to the question before pooling (Tan et al. 2016)."""
 
     def __init__(self, inputs: int, size: int) -> None:
@@ -76,7 +80,7 @@ class AttentiveLstm(Matcher):
         return functional.cosine_similarity(asked, _max_pool(answer.values * weights, answer.mask), dim=-1)
 
 
-class Coala(Matcher):
+class Coala(SelectorNetwork):
     """How well the answer covers each of the question's word pairs, summed up by power means (Rücklé et al. 2019)."""
 
     def __init__(self, inputs: int, size: int, powers: int = 72) -> None:
@@ -98,15 +102,15 @@ class Coala(Matcher):
         return self.scorer(power_means(coverage, question.mask, self.powers))[:, 0]
 
     def loss(self, right: Tensor, wrong: Tensor, margin: float) -> Tensor:
-        """Cross-entropy on each answer alone; it has no margin."""
+        """Return the cross-entropy of each answer alone, which needs no margin."""
         return (functional.softplus(-right) + functional.softplus(wrong)).mean() / 2
 
 
 def power_means(values: Tensor, mask: Tensor, powers: Tensor) -> Tensor:
-    """Positive values [N, Q] give [N, powers]. In logarithms, so that no power overflows."""
+    """Return the means [N, powers] of positive values [N, Q], computed in logarithms so that no power overflows."""
     powers = torch.where(powers < 0, powers.clamp(max=-_TINY), powers.clamp(min=_TINY))
     raised = (values.log()[..., None] * powers).masked_fill(~mask[..., None], MASKED)
     return ((raised.logsumexp(1) - mask.sum(1, keepdim=True).log()) / powers).exp()
 
 
-MATCHERS = {"cnn": Cnn, "attentive-lstm": AttentiveLstm, "coala": Coala}
+NETWORKS = {"cnn": Cnn, "attentive-lstm": AttentiveLstm, "coala": Coala}

@@ -1,10 +1,20 @@
 """Settings of the trained selectors: those that Rücklé et al. (2019) published, and smaller ones for a CPU."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
+
+
+class PresetName(StrEnum):
+    """A set of presets, with one for each trained selector."""
+
+    CPU = "cpu"
+    PAPER = "paper"
 
 
 @dataclass(frozen=True)
 class Preset:
+    """The sizes of a selector's network, and how it is trained."""
+
     size: int  # filters, or cells in each direction
     rate: float
     dropout: float
@@ -23,12 +33,12 @@ def _for_cpu(preset: Preset) -> Preset:
 
 
 PRESETS = {
-    "paper": {
+    PresetName.PAPER: {
         "cnn": Preset(940, 6e-4, 0.4),
         "attentive-lstm": Preset(370, 5.1e-3, 0.45),
         "coala": Preset(850, 1e-4, 0.1),
     },
-    "cpu": {
+    PresetName.CPU: {
         "cnn": _for_cpu(Preset(400, 6e-4, 0.2)),
         "attentive-lstm": _for_cpu(Preset(96, 2e-3, 0.2)),
         "coala": _for_cpu(Preset(200, 1e-3, 0.1)),

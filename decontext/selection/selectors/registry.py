@@ -8,28 +8,30 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from decontext.selection.evaluate.task import Selector, Task
-from decontext.selection.selectors.presets import PRESETS
+from decontext.selection.evaluate.task import RankingTask, Selector
+from decontext.selection.selectors.presets import PRESETS, PresetName
 from decontext.selection.selectors.untrained import BestSentence, Bm25Selector, Embedder, SentenceBert
 
 if TYPE_CHECKING:
     from decontext.networks.encoders.word_vectors import WordVectors
 
-TRAINED = tuple(PRESETS["paper"])
+TRAINED = tuple(PRESETS[PresetName.PAPER])
 _TRAINING_VERSION = 1  # raise it when the same settings would train other weights
 
 
-@dataclass(frozen=True)
-class Selectors:
+@dataclass(frozen=True, kw_only=True)
+class SelectorFactory:
+    """Makes selectors by name, and keeps their embeddings and trained weights in the folder `cache`."""
+
     cache: Path
     encoder: str
-    preset: str = "cpu"
-    glove: Path | None = None
-    seeds: int = 3
-    device: str = "auto"
+    preset: PresetName
+    glove: Path | None
+    seeds: int
+    device: str
 
-    def get(self, name: str, training: Callable[[], tuple[Task, Task]]) -> list[Selector]:
-        """One for each seed. `training` gives the train and validation tasks, should they be needed."""
+    def get(self, name: str, training: Callable[[], tuple[RankingTask, RankingTask]]) -> list[Selector]:
+        """Return the selector, once per seed if it is trained. `training` gives the train and validation tasks."""
         self.cache.mkdir(parents=True, exist_ok=True)
         if name in TRAINED:
             tasks = training()
@@ -38,26 +40,26 @@ class Selectors:
             return [Bm25Selector()]
         return [SentenceBert(self._embedder) if name == "sentence-bert" else BestSentence(self._embedder)]
 
-    def _trained(self, name: str, train: Task, validation: Task, seed: int) -> Selector:
+    def _trained(self, name: str, train: RankingTask, validation: RankingTask, seed: int) -> Selector:
         import torch
 
         from decontext.model_folder.weights import load_weights, save_weights
-        from decontext.selection.selectors.networks import MATCHERS
+        from decontext.selection.selectors.networks import NETWORKS
         from decontext.selection.selectors.trained import TrainedSelector
 
-        (vectors, vectors_hash), preset = self._vectors, PRESETS[self.preset][name]
+        vectors, vectors_hash = self._vectors
+        preset = PRESETS[self.preset][name]
         identity = [_TRAINING_VERSION, asdict(preset), vectors_hash, train.content_hash(), validation.content_hash()]
-        path = (
-            self.cache / f"{name}-{seed}-{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]}.safetensors"
-        )
+        key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:24]
+        path = self.cache / f"{name}-{seed}-{key}.safetensors"
         torch.manual_seed(seed)
-        matcher = MATCHERS[name](vectors.size, preset.size).to(vectors.table.device)
-        selector = TrainedSelector(matcher, vectors, preset)
+        network = NETWORKS[name](vectors.size, preset.size).to(vectors.table.device)
+        selector = TrainedSelector(network, vectors, preset)
         if path.exists():
-            matcher.load_state_dict(load_weights(path))
+            network.load_state_dict(load_weights(path))
         else:
             selector.fit(train, validation, seed, f"Training {name}, seed {seed}")
-            save_weights(path, matcher.state_dict())
+            save_weights(path, network.state_dict())
         return selector
 
     @cached_property

@@ -13,8 +13,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from decontext.networks.encoders.word_vectors import WordVectors
 from decontext.selection.evaluate.measures import measure
-from decontext.selection.evaluate.task import Task
-from decontext.selection.selectors.networks import Matcher, States
+from decontext.selection.evaluate.task import RankingTask
+from decontext.selection.selectors.networks import SelectorNetwork, States
 from decontext.selection.selectors.presets import Preset
 from decontext.support.batches import batched
 from decontext.support.progress import progress_bar
@@ -24,10 +24,10 @@ _ENCODED_TOGETHER = 32
 _WORD_SCALE = 0.4  # about the spread of GloVe's numbers, for which the published rates were chosen
 
 
-class Embedded:
+class WordTable:
     """A task's texts as rows of one table of frozen word vectors."""
 
-    def __init__(self, task: Task, vectors: WordVectors, preset: Preset) -> None:
+    def __init__(self, task: RankingTask, vectors: WordVectors, preset: Preset) -> None:
         rows: dict[str, int] = {}
 
         def look_up(text: str, limit: int) -> Tensor:
@@ -46,51 +46,59 @@ class Embedded:
 
 @dataclass(frozen=True)
 class TrainedSelector:
-    matcher: Matcher
+    """Ranks answers with a network that reads frozen word vectors."""
+
+    network: SelectorNetwork
     vectors: WordVectors
     preset: Preset
 
-    def score(self, task: Task) -> list[np.ndarray]:
-        texts = Embedded(task, self.vectors, self.preset)
+    def score(self, task: RankingTask) -> list[np.ndarray]:
+        texts = WordTable(task, self.vectors, self.preset)
         # Rounding undoes the last bits that a batch changes, so that copies of an answer tie.
         return [scores.round(5) for scores in self._score(texts, range(len(task.questions)), task.candidates)]
 
-    def fit(self, train: Task, validation: Task, seed: int, description: str) -> None:
-        """Ends with the weights of the epoch that had the best validation MRR."""
+    def fit(self, train: RankingTask, validation: RankingTask, seed: int, description: str) -> None:
+        """Train the network, and keep the weights of the epoch that had the best validation MRR."""
         preset, generator = self.preset, np.random.default_rng(seed)
-        texts, held_out = (Embedded(task, self.vectors, preset) for task in (train, validation))
-        optimizer = torch.optim.Adam(self.matcher.parameters(), preset.rate)
-        best, best_epoch, weights = -1.0, 0, self.matcher.state_dict()
+        texts, held_out = (WordTable(task, self.vectors, preset) for task in (train, validation))
+        optimizer = torch.optim.Adam(self.network.parameters(), preset.rate)
+        best, best_epoch, weights = -1.0, 0, self.network.state_dict()
         with progress_bar(description, preset.epochs, "epochs") as bar:
             for epoch in range(preset.epochs):
                 self._epoch(train, texts, optimizer, generator)
                 scores = self._score(held_out, range(len(validation.questions)), validation.candidates)
                 if (mrr := measure(scores, validation.correct)[:, 1].mean()) > best:
-                    best, best_epoch, weights = mrr, epoch, copy.deepcopy(self.matcher.state_dict())
+                    best, best_epoch, weights = mrr, epoch, copy.deepcopy(self.network.state_dict())
                 bar.set_postfix(mrr=f"{100 * best:.1f}", refresh=False)
                 bar.update()
                 if epoch - best_epoch >= preset.patience:
                     break
-        self.matcher.load_state_dict(weights)
+        self.network.load_state_dict(weights)
 
-    def _epoch(self, task: Task, texts: Embedded, optimizer: torch.optim.Adam, generator: np.random.Generator) -> None:
+    def _epoch(
+        self, task: RankingTask, texts: WordTable, optimizer: torch.optim.Adam, generator: np.random.Generator
+    ) -> None:
         preset, order = self.preset, generator.permutation(len(task.questions)).tolist()
         for questions in batched(order, preset.batch if preset.mine_each_step else len(order)):
             triplets = [
                 (question, generator.choice(task.candidates[question][task.correct[question]]), wrong)
-                for question, wrong in zip(questions, self._hardest(task, texts, questions, generator), strict=True)
+                for question, wrong in zip(
+                    questions, self._hardest_negatives(task, texts, questions, generator), strict=True
+                )
             ]
             for batch in batched(triplets, preset.batch):
                 asked, right, wrong = (
-                    self.matcher.encode(texts.words([side[row[column]] for row in batch], preset.dropout))
+                    self.network.encode(texts.words([side[row[column]] for row in batch], preset.dropout))
                     for column, side in enumerate((texts.questions, texts.answers, texts.answers))
                 )
-                scores = self.matcher.match(asked, right), self.matcher.match(asked, wrong)
+                scores = self.network.match(asked, right), self.network.match(asked, wrong)
                 optimizer.zero_grad()
-                self.matcher.loss(*scores, preset.margin).backward()
+                self.network.loss(*scores, preset.margin).backward()
                 optimizer.step()
 
-    def _hardest(self, task: Task, texts: Embedded, questions: list[int], generator: np.random.Generator) -> list[int]:
+    def _hardest_negatives(
+        self, task: RankingTask, texts: WordTable, questions: list[int], generator: np.random.Generator
+    ) -> list[int]:
         samples = [
             generator.permutation(task.candidates[question][~task.correct[question]])[: self.preset.sampled_negatives]
             for question in questions
@@ -99,19 +107,19 @@ class TrainedSelector:
         return [sample[row.argmax()] for sample, row in zip(samples, scores, strict=True)]
 
     @torch.no_grad()
-    def _score(self, texts: Embedded, questions: Sequence[int], pools: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Pools share their answers, so each answer is encoded once and matched with every question that lists it."""
-        asked = self.matcher.encode(texts.words([texts.questions[question] for question in questions]))
+    def _score(self, texts: WordTable, questions: Sequence[int], pools: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Score the pools. They share answers, so each is encoded once and matched with all questions that list it."""
+        asked = self.network.encode(texts.words([texts.questions[question] for question in questions]))
         places = defaultdict(list)
         for row, pool in enumerate(pools):
             for column, answer in enumerate(pool.tolist()):
                 places[answer].append((row, column))
         scores = torch.zeros(len(pools), max(map(len, pools)), device=asked.mask.device)
         for group in batched(sorted(places, key=lambda answer: len(texts.answers[answer])), _ENCODED_TOGETHER):
-            answers = self.matcher.encode(texts.words([texts.answers[answer] for answer in group]))
+            answers = self.network.encode(texts.words([texts.answers[answer] for answer in group]))
             for answer, values, mask in zip(group, *answers, strict=True):
                 rows, columns = torch.tensor(places[answer], device=scores.device).T
-                scores[rows, columns] = self.matcher.match(
+                scores[rows, columns] = self.network.match(
                     States(asked.values[rows], asked.mask[rows]), States(values[None], mask[None])
                 )
         return [row[: len(pool)] for row, pool in zip(scores.cpu().numpy(), pools, strict=True)]

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from decontext.selection.bm25 import Bm25
-from decontext.selection.evaluate.task import Task
+from decontext.selection.evaluate.task import RankingTask
 from decontext.selection.sentences import aligned_sentences
 from decontext.support.batches import batched
 from decontext.support.disk_map import DiskMap
@@ -22,7 +22,9 @@ _SAVED_TOGETHER = 128
 
 
 class Bm25Selector:
-    def score(self, task: Task) -> list[np.ndarray]:
+    """Ranks answers by the words that they share with the question."""
+
+    def score(self, task: RankingTask) -> list[np.ndarray]:
         index = Bm25(task.answers)
         return [index.scores(question)[pool] for question, pool in zip(task.questions, task.candidates, strict=True)]
 
@@ -70,20 +72,22 @@ class Embedder:
 
 @dataclass(frozen=True)
 class SentenceBert:
+    """Ranks answers by the cosine of their embedding and the question's."""
+
     embedder: Embedder
 
-    def score(self, task: Task) -> list[np.ndarray]:
+    def score(self, task: RankingTask) -> list[np.ndarray]:
         questions, answers = map(self.embedder.embed, (task.questions, task.answers))
         return [_cosines(answers[pool], question) for question, pool in zip(questions, task.candidates, strict=True)]
 
 
 @dataclass(frozen=True)
 class BestSentence:
-    """An answer is as good as its sentence that is nearest the question, as in retrieval over small chunks."""
+    """Ranks each answer by its sentence that is nearest the question, as in retrieval over small chunks."""
 
     embedder: Embedder
 
-    def score(self, task: Task) -> list[np.ndarray]:
+    def score(self, task: RankingTask) -> list[np.ndarray]:
         sentences = [[text for _, _, text in aligned_sentences(answer)] or [""] for answer in task.answers]
         vectors = self.embedder.embed([text for answer in sentences for text in answer])
         answers = np.split(vectors, np.cumsum(list(map(len, sentences)))[:-1])
@@ -94,5 +98,5 @@ class BestSentence:
 
 
 def _cosines(vectors: np.ndarray, question: np.ndarray) -> np.ndarray:
-    """A matrix product may round equal rows differently, which would break a tie by position."""
+    """Return each row's cosine. A matrix product may round equal rows differently, and so break their tie."""
     return (vectors * question).sum(-1)
