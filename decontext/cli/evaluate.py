@@ -111,7 +111,6 @@ def _check(selectors: list[SelectorName], plot: Path | None, *, rewrites: bool, 
         raise DecontextError("--model, --mode and --rewriting describe new runs. Add --resolver, or leave them out.")
     if plot and plot.suffix not in (".png", ".svg", ".pdf"):
         raise DecontextError(f"--plot takes a .png, .svg or .pdf file, not {plot}.")
-    if {SelectorName.SENTENCE_BERT, SelectorName.BEST_SENTENCE} & set(selectors) and not find_spec(
-        "sentence_transformers"
-    ):
+    embeds = SelectorName.SENTENCE_BERT in selectors or SelectorName.BEST_SENTENCE in selectors
+    if embeds and not find_spec("sentence_transformers"):
         raise DecontextError(f"This selector needs sentence-transformers. Choose --selector bm25, or {_INSTALL}")

@@ -36,10 +36,8 @@ def export(
 
         destination = destination_of(push, config_name, public)
         out = out or folder / "export"
-        source = ExportSource(
-            Corpus(folder, PoolOptions(pool_size, top_voted)), rewritten=not original, negatives=negatives
-        )
-        counts = write(source, layout or [], out)
+        corpus = Corpus(folder, PoolOptions(pool_size, top_voted))
+        counts = write(ExportSource(corpus, rewritten=not original, negatives=negatives), layout or [], out)
         lines = [f"{name:<16}{count:,} {'queries' if name == 'beir' else 'rows'}" for name, count in counts.items()]
         say("\n".join([*lines, f"{'Output':<16}{out}"]))
         if destination:

@@ -17,16 +17,17 @@ _MARK = b'<meta name="generator" content="decontext">'
 
 
 def write_report(folder: Path) -> Path:
-    manifest, path = finished_manifest(folder), folder / "report.html"
+    """Write the page of a finished run into its folder, and return its path."""
+    manifest = finished_manifest(folder)
+    path = folder / "report.html"
     if manifest.export:
         raise DecontextError(f"{folder} is an export. Name the folder that `decontext run` wrote.")
     if path.exists() and _MARK not in path.read_bytes()[:500]:
         raise DecontextError(f"{path} was not written by decontext. Move it first.")
-    settings = manifest.settings
     data = {
         "input": manifest.input.name,
         "model": manifest.model.name,
-        **{key: getattr(settings, key) for key in ("resolver", "mode", "verbatim", "min_confidence")},
+        **{key: getattr(manifest.settings, key) for key in ("resolver", "mode", "verbatim", "min_confidence")},
         "totals": asdict(manifest.statistics),
         "sample": take_sample(folder, manifest),
     }
@@ -45,5 +46,5 @@ def write_report(folder: Path) -> Path:
 
 
 def _hash(content: str) -> str:
-    """The browser runs nothing but what has this hash."""
+    """Return the hash by which the page's security policy allows this content, and nothing else, to run."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"

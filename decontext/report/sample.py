@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from decontext.dataset.manifest import RunManifest
 
-Row = Mapping[str, Any]
+EditRow = Mapping[str, Any]  # an edit as it is stored
 
 _ROW_GROUPS = 24  # of 1,000 rows each
 _ANSWERS, _CHARACTERS = 1500, 3_000_000
@@ -20,12 +20,15 @@ _BINS = 20
 
 
 def take_sample(folder: Path, manifest: RunManifest) -> dict[str, Any]:
-    """The same run gives the same sample."""
-    columns, generator = manifest.settings.columns, random.Random(0)
-    original, rows, changed = f"{columns.answer}_original", 0, []
-    for row in _rows(folder, manifest, [original, "edits", *filter(None, [columns.question])], generator):
+    """Return the counts and the changed answers that the page shows. The same run gives the same sample."""
+    columns = manifest.settings.columns
+    original = f"{columns.answer}_original"
+    generator = random.Random(0)
+    rows, changed = 0, []
+    for row in _sampled_rows(folder, manifest, [original, "edits", *filter(None, [columns.question])], generator):
         rows += 1
-        changed += [row] * bool(row["edits"])
+        if row["edits"]:
+            changed.append(row)
     edits = [(edit, row[original][edit["start"] : edit["end"]]) for row in changed for edit in row["edits"]]
     bins = Counter(min(round(edit["confidence"] * 1000) * _BINS // 1000, _BINS - 1) for edit, _ in edits)
 
@@ -46,7 +49,9 @@ def take_sample(folder: Path, manifest: RunManifest) -> dict[str, Any]:
     }
 
 
-def _rows(folder: Path, manifest: RunManifest, columns: list[str], generator: random.Random) -> Iterator[Row]:
+def _sampled_rows(
+    folder: Path, manifest: RunManifest, columns: list[str], generator: random.Random
+) -> Iterator[dict[str, Any]]:
     paths = [folder / name for name in manifest.files if name.startswith("data/")]
     groups = [(path, group) for path in paths for group in range(pq.read_metadata(path).num_row_groups)]
     # Small shards have small groups, so more of them are needed.
@@ -56,13 +61,14 @@ def _rows(folder: Path, manifest: RunManifest, columns: list[str], generator: ra
             yield from file.read_row_group(group, columns).to_pylist()
 
 
-def _category(edit: Row, replaced: str) -> str:
+def _category(edit: EditRow, replaced: str) -> str:
+    """Return the bar of the chart that an edit counts in: its pronoun, or else its kind."""
     word = re.match(r"\w+", replaced)
     return word[0].lower() if word and edit["kind"] == "pronoun" else f"{edit['kind'].replace('_', ' ')}s"
 
 
-def _parts(text: str, edits: Sequence[Row]) -> Iterator[tuple[str, int | None, list[int]]]:
-    """Stretches of the text, each with the edit that replaces it and the edits whose antecedent it is in.
+def _parts(text: str, edits: Sequence[EditRow]) -> Iterator[tuple[str, int | None, list[int]]]:
+    """Yield stretches of the text, each with the edit that replaces it and the edits whose antecedent it is in.
 
     The page thus needs no offsets, which JavaScript would count in other units.
     """

@@ -4,28 +4,26 @@ import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from decontext.errors import DecontextError
 from decontext.selection.bm25 import Bm25
-from decontext.selection.run_rows import Rows
+from decontext.selection.run_rows import RunRows
 from decontext.sources.tables.columns import normalise
 
 _TRUE_WORDS = ("true", "yes", "y", "t", "correct", "accepted")
 _FALSE_WORDS = ("false", "no", "n", "f", "incorrect", "wrong", "")
 
 
-@dataclass(frozen=True)
-class Pool:
+class Pool(NamedTuple):
     """A question with the ids of its correct answers and of its candidates. It is a row of the `pools` config."""
 
     question_id: str
     question: str
     answer_ids: list[str]
-    candidate_ids: list[str] = field(default_factory=list)
+    candidate_ids: list[str]
 
     @property
     def negatives(self) -> list[str]:
@@ -38,10 +36,10 @@ def check_votes(columns: Sequence[str]) -> None:
         raise DecontextError("--top-voted needs a column named score, with each answer's votes.")
 
 
-def find_questions(rows: Rows, *, top_voted: bool) -> tuple[dict[str, list[Pool]], dict[str, bytes]]:
+def find_questions(rows: RunRows, *, top_voted: bool) -> tuple[dict[str, list[Pool]], dict[str, bytes]]:
     """Return each split's questions that have a correct answer, without candidates, and each answer's text hash."""
     if top_voted:
-        check_votes(rows.names)
+        check_votes(rows.column_names)
     found: dict[tuple[str, str], Pool] = {}
     best: dict[tuple[str, str], tuple[float, str]] = {}
     text_hashes = {}
@@ -50,7 +48,7 @@ def find_questions(rows: Rows, *, top_voted: bool) -> tuple[dict[str, list[Pool]
         if not answer.question.strip() or not answer.original.strip():
             continue
         key = answer.split, answer.question_id
-        pool = found.setdefault(key, Pool(answer.question_id, answer.question, []))
+        pool = found.setdefault(key, Pool(answer.question_id, answer.question, [], []))
         text_hashes[answer.id] = text_hash(answer.original)
         if all_correct or _number(answer.label, "label") > 0:
             pool.answer_ids.append(answer.id)
@@ -59,7 +57,7 @@ def find_questions(rows: Rows, *, top_voted: bool) -> tuple[dict[str, list[Pool]
     questions = defaultdict(list)
     for key, pool in found.items():
         if pool.answer_ids or key in best:
-            questions[key[0]].append(replace(pool, answer_ids=pool.answer_ids or [best[key][1]]))
+            questions[key[0]].append(pool._replace(answer_ids=pool.answer_ids or [best[key][1]]))
     if not questions:
         raise DecontextError(
             "No question has an answer that is marked correct. Name the column that marks one with --label-column, "
@@ -94,7 +92,7 @@ def fill_pools(pools: Sequence[Pool], text_hashes: Mapping[str, bytes], size: in
             if text_hashes[key] not in seen:
                 seen.add(text_hashes[key])
                 negatives.append(key)
-        yield replace(pool, candidate_ids=[*negatives, *pool.answer_ids])
+        yield pool._replace(candidate_ids=[*negatives, *pool.answer_ids])
 
 
 def _descending(scores: np.ndarray, likely: int) -> Iterator[int]:

@@ -1,22 +1,31 @@
-"""The rows of a finished run, by the part that each column plays."""
+"""Reading the rows of a finished run, and writing rows that are made from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from decontext.dataset.manifest import RunManifest
-from decontext.dataset.shards import SHARD_NAME
+from decontext.dataset.folder import OutputFolder, finished_manifest
+from decontext.dataset.shards import SHARD_NAME, cut_shards, write_shard
+from decontext.errors import DecontextError
 from decontext.sources.source import BATCH_ROWS
 from decontext.sources.tables.columns import normalise
+from decontext.support.batches import batched
 from decontext.support.disk_map import DiskMap
+
+Records = Iterable[tuple[str, tuple[Any, ...]]]  # a split, and a row's values in the order of its schema
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """A row of a run, under names that are the same for every input."""
+
     id: str
     split: str
     question_id: str
@@ -28,48 +37,51 @@ class Answer:
     edits: list[dict[str, Any]]
 
 
-class Rows:
-    """Streams a run's shards, as often as it is asked."""
+class RunRows:
+    """Reads the rows of a finished run, as often as it is asked, without holding them in memory."""
 
-    def __init__(self, folder: Path, manifest: RunManifest) -> None:
-        self.folder, self.manifest = folder, manifest
-        self.columns = manifest.settings.columns
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = finished_manifest(folder)
+        if self.manifest.export:
+            raise DecontextError(f"{folder} is an export. Name the folder that `decontext run` wrote.")
+        self.columns = self.manifest.settings.columns
 
     def records(self, kind: str, columns: list[str] | None = None) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Each row of the `data` or `pools` shards, with its split."""
+        """Yield each row of the `data` or `pools` shards, with its split."""
         for path, split in self._shards(kind):
             with pq.ParquetFile(path) as file:
                 for batch in file.iter_batches(BATCH_ROWS, columns=columns):
                     yield from ((split, row) for row in batch.to_pylist())
 
     def answers(self) -> Iterator[Answer]:
-        columns, votes = self.columns, self.column("score")
-        last_split, number = "", 0
-        for split, row in self.records("data"):
-            last_split, number = split, number + 1 if split == last_split else 0
-            question = _text(row.get(columns.question or ""))
-            yield Answer(
-                _text(row[self._id_column]) if self._id_column else f"{split}-{number}",
-                split,
-                _text(row.get(columns.question_id or "")) or question,
-                question,
-                row.get(columns.label or ""),
-                row.get(votes or ""),
-                row[f"{columns.answer}_original"] or "",
-                row[columns.answer] or "",
-                row["edits"],
-            )
+        votes = self.column("score")
+        for split, rows in groupby(self.records("data"), itemgetter(0)):
+            for number, (_, row) in enumerate(rows):
+                question = _text(row.get(self.columns.question or ""))
+                yield Answer(
+                    id=_text(row[self._id_column]) if self._id_column else f"{split}-{number}",
+                    split=split,
+                    question_id=_text(row.get(self.columns.question_id or "")) or question,
+                    question=question,
+                    label=row.get(self.columns.label or ""),
+                    votes=row.get(votes or ""),
+                    original=row[f"{self.columns.answer}_original"] or "",
+                    rewritten=row[self.columns.answer] or "",
+                    edits=row["edits"],
+                )
 
     @cached_property
-    def names(self) -> list[str]:
+    def column_names(self) -> list[str]:
         return next((pq.read_schema(path).names for path, _ in self._shards("data")), [])
 
     def column(self, wanted: str) -> str | None:
-        return next((name for name in self.names if normalise(name) == wanted), None)
+        """Find a column by its name, whatever its case and separators."""
+        return next((name for name in self.column_names if normalise(name) == wanted), None)
 
     @cached_property
     def _id_column(self) -> str | None:
-        """Ids that repeat or are missing cannot name an answer, so its place in its split does."""
+        """The column of answer ids, unless some repeat or are missing. Then an answer is named by its place."""
         if (name := self.column("answer_id")) is None or self.columns.question is None:
             return name  # an input's own pools refer to its ids, whatever they are like
         seen = DiskMap[str]()
@@ -82,6 +94,20 @@ class Rows:
     def _shards(self, kind: str) -> Iterator[tuple[Path, str]]:
         matches = filter(None, map(SHARD_NAME.fullmatch, self.manifest.files))
         return ((self.folder / match.group(), match["split"]) for match in matches if match["folder"] == kind)
+
+
+def write_records(folder: OutputFolder, name: str, records: Records, schema: pa.Schema, shard_rows: int) -> int:
+    """Write the records as shards of the subfolder `name`, and return how many there were."""
+    tables = (
+        (split, pa.table(list(zip(*batch, strict=True)), schema=schema))
+        for split, group in groupby(records, itemgetter(0))
+        for batch in batched(map(itemgetter(1), group), BATCH_ROWS)
+    )
+    count = 0
+    for shard in cut_shards(tables, name, shard_rows):
+        write_shard(folder.reserve(shard.name), shard.table, {})
+        count += len(shard.table)
+    return count
 
 
 def _text(value: object) -> str:

@@ -3,17 +3,13 @@
 import logging
 from pathlib import Path
 
-import pyarrow as pa
-
-from decontext.dataset.folder import OutputFolder, finished_manifest
+from decontext.dataset.folder import OutputFolder
 from decontext.dataset.manifest import PoolsRecord
-from decontext.dataset.shards import cut_shards, write_shard
 from decontext.errors import DecontextError
 from decontext.selection.choices import PoolOptions
 from decontext.selection.pools import check_votes, fill_pools, find_questions
-from decontext.selection.run_rows import Rows
-from decontext.sources.source import BATCH_ROWS, POOL_SCHEMA, Source
-from decontext.support.batches import batched
+from decontext.selection.run_rows import RunRows, write_records
+from decontext.sources.source import POOL_SCHEMA, Source
 from decontext.support.files import locked
 
 _log = logging.getLogger(__name__)
@@ -30,21 +26,19 @@ def check_source(source: Source, options: PoolOptions) -> None:
 
 
 def store_pools(path: Path, options: PoolOptions) -> None:
+    """Make the pools of the run in `path`, in place of any that were made before."""
     with locked(path):
-        manifest = finished_manifest(path)
-        if manifest.pools is None and manifest.pool_files:
+        rows = RunRows(path)
+        if rows.manifest.pools is None and rows.manifest.pool_files:
             _log.info("Keeping the pools that came with the input.")
             return
-        questions, text_hashes = find_questions(Rows(path, manifest), top_voted=options.top_voted)
-        chunks = (
-            (split, pa.Table.from_pylist(list(map(vars, batch)), POOL_SCHEMA))
-            for split, pools in questions.items()
-            for batch in batched(fill_pools(pools, text_hashes, options.size), BATCH_ROWS)
-        )
-        folder = OutputFolder(path, manifest, overwrite=False)
+        questions, text_hashes = find_questions(rows, top_voted=options.top_voted)
+        folder = OutputFolder(path, rows.manifest, overwrite=False)
         folder.discard_pools()
-        for shard in cut_shards(chunks, "pools", manifest.settings.shard_rows):
-            write_shard(folder.reserve(shard.name), shard.table, {})
+        filled = (
+            (split, pool) for split in questions for pool in fill_pools(questions[split], text_hashes, options.size)
+        )
+        write_records(folder, "pools", filled, POOL_SCHEMA, rows.manifest.settings.shard_rows)
         counts = {split: len(pools) for split, pools in questions.items()}
         folder.manifest.pools = PoolsRecord(size=options.size, top_voted=options.top_voted, questions=counts)
         folder.finish()

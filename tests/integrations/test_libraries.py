@@ -32,7 +32,7 @@ def test_the_spacy_component_takes_every_option_of_the_python_interface():
     nlp = spacy.blank("en")
     nlp.add_pipe("decontext", config=SMALL | {"markup": "text", "max_words": 3})
     assert nlp(f"<pre> {PRINTER} </pre>")._.rewritten == f"<pre> {REWRITTEN} </pre>"  # as HTML it would be code
-    with pytest.raises(TypeError, match="verbatum"):
+    with pytest.raises(ValueError, match="verbatum"):
         nlp.add_pipe("decontext", name="misspelt", config={"verbatum": True})
 
 

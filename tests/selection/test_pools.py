@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.commands import invoke, manifest, output_rows
 from support.selection import records, run
 
-from decontext.selection import store_pools
+from decontext.selection import run_rows
 from decontext.selection.pools import Pool, _descending, fill_pools, text_hash
 
 pytestmark = pytest.mark.usefixtures("toy")
@@ -45,14 +45,14 @@ def test_pools_are_added_replaced_and_kept_without_rewriting_again(tmp_path, toy
 
 
 def test_pools_that_were_cut_short_never_pass_for_whole(tmp_path, monkeypatch):
-    write = store_pools.write_shard
+    write = run_rows.write_shard
 
     def fail_on_train(path, *rest):
         if path.name.startswith("train"):
             raise OSError("No space left on device")
         write(path, *rest)
 
-    monkeypatch.setattr(store_pools, "write_shard", fail_on_train)
+    monkeypatch.setattr(run_rows, "write_shard", fail_on_train)
     run(tmp_path, "--pool-size", 3, status=1)
     assert "has not finished" in invoke("export", tmp_path / "run", status=2).output
     assert pools(run(tmp_path)) == []
@@ -89,7 +89,7 @@ def test_refusals(tmp_path, change, message):
 
 
 def test_copies_are_no_negatives():
-    questions = [Pool("1", "why", ["a"]), Pool("2", "why", ["b"]), Pool("3", "", ["c"]), Pool("4", "?", ["d"])]
+    questions = [Pool(key, question, [key], []) for key, question in zip("abcd", ["why", "why", "", "?"], strict=True)]
     text_hashes = dict(zip("abcd", map(text_hash, "xyxz"), strict=True))
     assert next(fill_pools(questions, text_hashes, 9)).candidate_ids == ["d", "a"]
 

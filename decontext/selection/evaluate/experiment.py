@@ -1,7 +1,6 @@
 """Chai et al.'s experiment: the same selector on the same pools, before and after rewriting."""
 
 import hashlib
-import json
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +8,11 @@ from functools import cache, partial
 
 import numpy as np
 
+from decontext.dataset.manifest import RunManifest
 from decontext.errors import DecontextError
 from decontext.selection.corpus import Corpus
 from decontext.selection.evaluate.measures import measure
 from decontext.selection.evaluate.task import RankingTask, make_task, rankable
-from decontext.selection.pools import Pool
 from decontext.selection.selectors.registry import TRAINED, SelectorFactory
 
 ALL_SPLITS = "all"
@@ -50,7 +49,9 @@ class Experiment:
 
     def run(self, name: str, corpus: Corpus) -> list[Trial]:
         splits = corpus.questions if self.split == ALL_SPLITS else [self.split]
-        pools = [pool for split in splits for pool in self._pools(corpus, split)]
+        pools = [pool for split in splits for pool in rankable(corpus, split)]
+        if left_out := sum(len(corpus.questions.get(split, ())) for split in splits) - len(pools):
+            _log.warning("%d pools lack a correct or a wrong candidate, and are left out.", left_out)
         if not pools:
             raise DecontextError(
                 f"{corpus.folder} has no pool with a correct and a wrong answer in {self.split!r}. Its splits are "
@@ -66,22 +67,15 @@ class Experiment:
                 np.stack([measure(each.score(task), task.correct) for each in seeds])
                 for seeds, task in ((baselines, before), (others, after))
             )
-            trials.append(Trial(name, selector, _facts(corpus), before.content_hash(), original, rewritten))
+            trials.append(Trial(name, selector, _facts(corpus.manifest), before.content_hash(), original, rewritten))
         return trials
-
-    def _pools(self, corpus: Corpus, split: str) -> list[Pool]:
-        pools = rankable(corpus, split)
-        if left_out := len(corpus.questions.get(split, ())) - len(pools):
-            _log.warning("%d pools of %s lack a correct or a wrong candidate, and are left out.", left_out, split)
-        return pools
 
 
 def merge_inputs(trials: Sequence[Trial]) -> list[Trial]:
     """Join the trials that differ only in their input, for a narrower interval."""
-    groups: dict[str, list[Trial]] = {}
+    groups: dict[tuple[object, ...], list[Trial]] = {}
     for trial in trials:
-        key = [trial.selector, *(trial.facts[name] for name in _VARIANT)]
-        groups.setdefault(json.dumps(key), []).append(trial)
+        groups.setdefault((trial.selector, *(trial.facts[name] for name in _VARIANT)), []).append(trial)
     return [_merge(sorted(group, key=lambda trial: trial.task_hash)) for group in groups.values()]
 
 
@@ -114,15 +108,16 @@ def _training_tasks(corpus: Corpus, *, rewritten: bool) -> tuple[RankingTask, Ra
     )
 
 
-def _facts(corpus: Corpus) -> dict[str, str | float | None]:
-    manifest, settings = corpus.manifest, corpus.manifest.settings
-    bar = max(settings.min_confidence.values(), default=0)
+def _facts(manifest: RunManifest) -> dict[str, str | float | None]:
+    """Return how a run was made, and how much it changed."""
+    settings = manifest.settings
+    verbatim = "verbatim" if any(settings.min_confidence.values()) else "paper"
     return {
         "input": manifest.input.name,
         "resolver": settings.resolver,
         "model": manifest.model.name,
         "mode": settings.mode,
-        "rewriting": ("verbatim" if bar else "paper") if settings.verbatim else "default",
+        "rewriting": verbatim if settings.verbatim else "default",
         "min_confidence": settings.min_confidence.get("pronoun", 0),
         **{key: getattr(manifest.statistics, key) for key in _COUNTS},
     }

@@ -20,33 +20,27 @@ def result_rows(trials: Sequence[Trial]) -> list[ResultRow]:
     rows = list(map(_row, trials))
     for (first, left), (second, right) in combinations(zip(trials, rows, strict=True), 2):
         if (first.selector, first.task_hash) == (second.selector, second.task_hash):
-            left[f"p_vs_{second.run}"] = right[f"p_vs_{first.run}"] = _accuracy_p_value(
-                first.rewritten, second.rewritten
-            )
+            left[f"p_vs_{second.run}"] = right[f"p_vs_{first.run}"] = _p_value(first.rewritten, second.rewritten)
     return rows
 
 
 def _row(trial: Trial) -> ResultRow:
     seeds, questions, _ = trial.original.shape
     differences = 100 * (trial.rewritten - trial.original)[..., 0]
-    row: ResultRow = {
-        "run": trial.run,
-        "selector": trial.selector,
-        **trial.facts,
-        "questions": questions,
-        "seeds": seeds,
-    }
+    row: ResultRow = {"run": trial.run, "selector": trial.selector, **trial.facts}
+    row |= {"questions": questions, "seeds": seeds}
     for column, name in enumerate(MEASURES):
         for key, values in ((f"{name}_original", trial.original), (name, trial.rewritten)):
             row[key] = round(100 * float(values[..., column].mean()), 2)
     return row | {
         "difference": round(float(differences.mean()), 2),
         "interval": [round(bound, 2) for bound in paired_interval(differences)],
-        "p": _accuracy_p_value(trial.rewritten, trial.original),
+        "p": _p_value(trial.rewritten, trial.original),
     }
 
 
-def _accuracy_p_value(first: np.ndarray, second: np.ndarray) -> float:
+def _p_value(first: np.ndarray, second: np.ndarray) -> float:
+    """Test whether two sets of measures differ in accuracy."""
     return float(f"{wilcoxon(first[..., 0].mean(0), second[..., 0].mean(0)):.3g}")
 
 

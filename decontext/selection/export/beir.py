@@ -23,7 +23,7 @@ def write_beir(source: ExportSource, reserve: Callable[[str], Path]) -> int:
             yield file
 
     with create("corpus.jsonl") as corpus:
-        for answer in source.corpus.rows.answers():
+        for answer in source.corpus.answers():
             text = answer.rewritten if source.rewritten else answer.original
             print(json.dumps({"_id": answer.id, "title": "", "text": text}), file=corpus)
     written: dict[str, str] = {}

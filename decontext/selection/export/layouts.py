@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import pyarrow as pa
 
 from decontext.selection.choices import Layout
 from decontext.selection.corpus import Corpus
 from decontext.selection.pools import Pool
+from decontext.selection.run_rows import Records
 from decontext.selection.sentences import aligned_sentences
-
-Records = Iterator[tuple[str, tuple[Any, ...]]]  # a split, and a row in the schema's order
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ def _reranking(source: ExportSource) -> Records:
 
 
 def _sentences(source: ExportSource) -> Records:
-    for answer in source.corpus.rows.answers():
+    for answer in source.corpus.answers():
         spans = aligned_sentences(answer.original, answer.edits if source.rewritten else ())
         for number, (start, end, text) in enumerate(spans):
             ids = (answer.id, answer.question_id or None)
@@ -61,7 +59,7 @@ def _sentences(source: ExportSource) -> Records:
 
 
 _TEXT, _TEXTS, _NUMBER = pa.string(), pa.list_(pa.string()), pa.int64()
-LAYOUTS: dict[str, tuple[Callable[[ExportSource], Records], pa.Schema]] = {
+LAYOUTS: dict[Layout, tuple[Callable[[ExportSource], Records], pa.Schema]] = {
     Layout.PAIRS: (_pairs, pa.schema({"anchor": _TEXT, "positive": _TEXT})),
     Layout.TRIPLETS: (_triplets, pa.schema({"anchor": _TEXT, "positive": _TEXT, "negative": _TEXT})),
     Layout.LABELLED_PAIRS: (_labelled_pairs, pa.schema({"question": _TEXT, "answer": _TEXT, "label": _NUMBER})),

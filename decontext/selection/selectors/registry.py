@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from decontext.selection.evaluate.task import RankingTask, Selector
 from decontext.selection.selectors.presets import PRESETS, PresetName
-from decontext.selection.selectors.untrained import BestSentence, Bm25Selector, Embedder, SentenceBert
+from decontext.selection.selectors.untrained import Bm25Selector, Embedder, EmbeddingSelector
 
 if TYPE_CHECKING:
     from decontext.networks.encoders.word_vectors import WordVectors
@@ -38,7 +38,7 @@ class SelectorFactory:
             return [self._trained(name, *tasks, seed) for seed in range(self.seeds)]
         if name == "bm25":
             return [Bm25Selector()]
-        return [SentenceBert(self._embedder) if name == "sentence-bert" else BestSentence(self._embedder)]
+        return [EmbeddingSelector(self._embedder, by_sentence=name == "best-sentence")]
 
     def _trained(self, name: str, train: RankingTask, validation: RankingTask, seed: int) -> Selector:
         import torch

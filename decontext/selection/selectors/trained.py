@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
@@ -75,16 +76,13 @@ class TrainedSelector:
                     break
         self.network.load_state_dict(weights)
 
-    def _epoch(
-        self, task: RankingTask, texts: WordTable, optimizer: torch.optim.Adam, generator: np.random.Generator
-    ) -> None:
+    def _epoch(self, task: RankingTask, texts: WordTable, optimizer: torch.optim.Adam, generator: Generator) -> None:
         preset, order = self.preset, generator.permutation(len(task.questions)).tolist()
         for questions in batched(order, preset.batch if preset.mine_each_step else len(order)):
+            hardest = self._hardest(task, texts, questions, generator)
             triplets = [
                 (question, generator.choice(task.candidates[question][task.correct[question]]), wrong)
-                for question, wrong in zip(
-                    questions, self._hardest_negatives(task, texts, questions, generator), strict=True
-                )
+                for question, wrong in zip(questions, hardest, strict=True)
             ]
             for batch in batched(triplets, preset.batch):
                 asked, right, wrong = (
@@ -96,9 +94,8 @@ class TrainedSelector:
                 self.network.loss(*scores, preset.margin).backward()
                 optimizer.step()
 
-    def _hardest_negatives(
-        self, task: RankingTask, texts: WordTable, questions: list[int], generator: np.random.Generator
-    ) -> list[int]:
+    def _hardest(self, task: RankingTask, texts: WordTable, questions: list[int], generator: Generator) -> list[int]:
+        """Return, for each question, the wrong answer that scores highest among a sample of them."""
         samples = [
             generator.permutation(task.candidates[question][~task.correct[question]])[: self.preset.sampled_negatives]
             for question in questions

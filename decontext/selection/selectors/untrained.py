@@ -30,7 +30,7 @@ class Bm25Selector:
 
 
 class Embedder:
-    """Each distinct text is embedded once, so a text that rewriting left alone keeps exactly its vector."""
+    """Embeds texts with a sentence encoder, each only once: a text that rewriting left alone keeps its very vector."""
 
     def __init__(self, name: str, device: str, cache: Path) -> None:
         self.name, self.device, self.path = name, device, cache / "embeddings.sqlite"
@@ -53,7 +53,7 @@ class Embedder:
 
     @cached_property
     def _identity(self) -> str:
-        """The weights, not the name: a folder may be trained further, and a Hub id may move on."""
+        """A hash of the weights. The name would not do: a folder may be trained further, and a Hub id may move on."""
         digest = hashlib.sha256(f"{self._model.max_seq_length} {self._model}".encode())
         for weight in self._model.state_dict().values():
             digest.update(weight.cpu().float().contiguous().numpy().tobytes())
@@ -71,30 +71,24 @@ class Embedder:
 
 
 @dataclass(frozen=True)
-class SentenceBert:
-    """Ranks answers by the cosine of their embedding and the question's."""
+class EmbeddingSelector:
+    """Ranks answers by the cosine of their embedding and the question's, or by that of their best sentence."""
 
     embedder: Embedder
+    by_sentence: bool
 
     def score(self, task: RankingTask) -> list[np.ndarray]:
-        questions, answers = map(self.embedder.embed, (task.questions, task.answers))
-        return [_cosines(answers[pool], question) for question, pool in zip(questions, task.candidates, strict=True)]
-
-
-@dataclass(frozen=True)
-class BestSentence:
-    """Ranks each answer by its sentence that is nearest the question, as in retrieval over small chunks."""
-
-    embedder: Embedder
-
-    def score(self, task: RankingTask) -> list[np.ndarray]:
-        sentences = [[text for _, _, text in aligned_sentences(answer)] or [""] for answer in task.answers]
-        vectors = self.embedder.embed([text for answer in sentences for text in answer])
-        answers = np.split(vectors, np.cumsum(list(map(len, sentences)))[:-1])
+        parts = [_sentences(answer) if self.by_sentence else [answer] for answer in task.answers]
+        vectors = self.embedder.embed([text for answer in parts for text in answer])
+        answers = np.split(vectors, np.cumsum(list(map(len, parts)))[:-1])
         return [
             np.array([_cosines(answers[index], question).max() for index in pool])
             for question, pool in zip(self.embedder.embed(task.questions), task.candidates, strict=True)
         ]
+
+
+def _sentences(answer: str) -> list[str]:
+    return [text for _, _, text in aligned_sentences(answer)] or [""]
 
 
 def _cosines(vectors: np.ndarray, question: np.ndarray) -> np.ndarray:
