@@ -28,7 +28,7 @@ def push(
 
 
 def destination_of(repo: str | None, config_name: str, public: bool) -> "Destination | None":
-    """What another command's --push flags ask for."""
+    """Return the destination that another command's --push flags name, if any."""
     if repo is not None:
         from decontext.dataset.push import Destination
 

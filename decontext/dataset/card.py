@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-import yaml
+from huggingface_hub import DatasetCardData
 
 from decontext.dataset.manifest import ExportRecord, RunManifest
 from decontext.dataset.shards import EXPORT_FOLDERS, RUN_FOLDERS, SHARD_NAME, shard_glob
@@ -14,22 +14,22 @@ _SPLIT_ORDER = {"train": 0, "validation": 1, "test": 2}
 
 
 def part_name(config: str, part: str) -> str:
-    """What a part of a run or export is called in a dataset that several may share."""
+    """Name a part of a run or export, such as its pools, in a dataset that several runs may share."""
     return config if part == "data" else part if config == DEFAULT_CONFIG else f"{config}-{part}"
 
 
 def config_names(manifest: RunManifest, config: str) -> dict[str, str]:
-    """By folder, every config that this kind of output may have."""
+    """Name the config of each folder that this kind of output may have."""
     return {folder: part_name(config, folder) for folder in (EXPORT_FOLDERS if manifest.export else RUN_FOLDERS)}
 
 
-def home_of(manifest: RunManifest, config: str) -> str:
-    """Its folder in a Hub repository."""
+def hub_folder(manifest: RunManifest, config: str) -> str:
+    """Name the folder that holds a run or export in a Hub repository."""
     return part_name(config, "export" if manifest.export else "data")
 
 
 def card_configs(manifest: RunManifest, config: str = DEFAULT_CONFIG, prefix: str = "") -> list[dict[str, Any]]:
-    """Only splits that have files are declared: `datasets` fails on any other."""
+    """List the card's `configs`. They declare only splits that have files, since `datasets` fails on any other."""
     shards = [match for name in manifest.files if (match := SHARD_NAME.fullmatch(name))]
     configs = []
     for folder, name in config_names(manifest, config).items():
@@ -52,18 +52,20 @@ def front_matter(manifest: RunManifest) -> dict[str, Any]:
     return {**stated, "task_categories": ["text-retrieval"], "tags": ["decontext", "coreference-resolution"]}
 
 
-def render(front: dict[str, Any], body: str) -> str:
-    return f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---\n\n{body.strip()}\n"
+def card_text(metadata: DatasetCardData, body: str) -> str:
+    return f"---\n{metadata.to_yaml()}\n---\n\n{body.strip()}\n"
 
 
 def folder_card(manifest: RunManifest) -> str:
-    title = f"# {markdown_text(manifest.input.name)}, decontextualised"
-    return render(
-        front_matter(manifest) | {"configs": card_configs(manifest)}, f"{title}\n\n{describe(manifest, '##')}"
+    """Write the README.md of an output folder."""
+    metadata = DatasetCardData(**front_matter(manifest), configs=card_configs(manifest))
+    return card_text(
+        metadata, f"# {markdown_text(manifest.input.name)}, decontextualised\n\n{describe(manifest, '##')}"
     )
 
 
 def describe(manifest: RunManifest, heading: str) -> str:
+    """Describe a run or export in Markdown. `heading` is the mark of its sections' headings, such as "##"."""
     source, model, settings, counts = manifest.input, manifest.model, manifest.settings, manifest.statistics
     replaced = "pronouns" if settings.mode == "pronoun" else "pronouns and noun phrases"
     fallback = f" (because {model.fallback_from} could not be fetched)" if model.fallback_from else ""

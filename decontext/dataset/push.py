@@ -13,7 +13,7 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, ge
 from huggingface_hub.errors import HTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import validate_repo_id
 
-from decontext.dataset.card import DEFAULT_CONFIG, home_of
+from decontext.dataset.card import DEFAULT_CONFIG, hub_folder
 from decontext.dataset.folder import CARD, MANIFEST, finished_manifest, read_manifest
 from decontext.dataset.manifest import RunManifest
 from decontext.dataset.shards import EXPORT_FOLDERS, is_data_file
@@ -26,7 +26,7 @@ T = TypeVar("T")
 WAITS = (1, 2, 4, 8, 16)  # seconds before each retry, unless the Hub names its own
 _LONGEST_WAIT = 300
 # 409 and 412: someone else committed since we read the repository.
-_PASSING = frozenset({408, 409, 412, 429, 500, 502, 503, 504})
+_TEMPORARY_STATUSES = frozenset({408, 409, 412, 429, 500, 502, 503, 504})
 
 _log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def prepare(destination: Destination) -> str:
 
 
 def push(folder: Path, destination: Destination) -> str:
-    """Returns the address of the dataset."""
+    """Publish a finished folder, and return the address of the dataset."""
     if read_manifest(folder) is None:
         finished_manifest(folder)  # its refusal must come before the lock, which would create a mistyped folder
     with locked(folder):
@@ -89,7 +89,7 @@ def push(folder: Path, destination: Destination) -> str:
 
 
 def _commit(api: HfApi, folder: Path, manifest: RunManifest, repo: str, config: str) -> None:
-    """Each attempt reads the repository afresh: the client cannot reuse operations, and a rival may have committed."""
+    """Make one attempt. Each reads the repository afresh, since someone else may have committed."""
     parent = api.dataset_info(repo, revision="main").sha
     remote = set(api.list_repo_files(repo, repo_type="dataset", revision=parent))
     card = ""
@@ -97,7 +97,7 @@ def _commit(api: HfApi, folder: Path, manifest: RunManifest, repo: str, config: 
         with tempfile.TemporaryDirectory() as scratch:
             path = api.hf_hub_download(repo, CARD, repo_type="dataset", revision=parent, local_dir=scratch)
             card = Path(path).read_text(encoding="utf-8-sig")
-    home = home_of(manifest, config)
+    home = hub_folder(manifest, config)
     shards = {f"{home}/{name}": folder / name for name in manifest.files if is_data_file(name)}
     present = {name for name in remote if name.startswith(f"{home}/") and is_data_file(name.partition("/")[2])}
     if present and f"{home}/{MANIFEST}" not in remote:
@@ -130,7 +130,7 @@ def _retrying(attempt: Callable[[], T], repo: str) -> T:
                     f"The Hub refused the token for {repo} (HTTP {status}). Log in with a token that can write there: "
                     "run `hf auth login`, or set HF_TOKEN."
                 ) from raised
-            passing = isinstance(failure, HTTPError) and (status is None or status in _PASSING)
+            passing = isinstance(failure, HTTPError) and (status is None or status in _TEMPORARY_STATUSES)
             if not passing or (wait := next(waits, None)) is None:
                 raise RunError(f"The Hub did not take {repo}: {reason}") from raised
             asked = failure.response.headers.get("Retry-After", "") if status else ""  # type: ignore[union-attr]
