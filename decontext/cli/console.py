@@ -14,7 +14,8 @@ from decontext.support.display import terminal_text
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return terminal_text("Warning: " * (record.levelno >= logging.WARNING) + record.getMessage())
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        return terminal_text(prefix + record.getMessage())
 
 
 def say(text: str) -> None:

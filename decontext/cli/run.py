@@ -6,9 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from decontext.cli import options
-from decontext.cli.console import fail, reporting, say
+from decontext.cli.console import reporting, say
 from decontext.cli.options import EngineChoice
 from decontext.cli.push import destination_of
+from decontext.errors import DecontextError
 from decontext.settings import Settings
 
 _INPUT_HELP = (
@@ -89,22 +90,25 @@ def run(
     config: options.Config = None,
 ) -> None:
     """Rewrite a corpus and write it as a Parquet dataset. After a stop, the same command resumes."""
-    resume = f"Finished work is kept: run the same command again{' without --overwrite' * overwrite} to resume."
-    with reporting(resume):
+    again = "the same command again without --overwrite" if overwrite else "the same command again"
+    with reporting(f"Finished work is kept: run {again} to resume."):
         from decontext.cli.summary import summarise
-        from decontext.errors import DecontextError
-        from decontext.pipeline import run as pipeline
-        from decontext.pipeline.executors.ray import Cluster
+        from decontext.pipeline.executors.ray import RayCluster
+        from decontext.pipeline.run import Job
         from decontext.pipeline.splits import parse_ratios
         from decontext.selection.choices import PoolOptions
-        from decontext.selection.store_pools import check_source, store_pools
         from decontext.sources.open import input_name
-        from decontext.sources.source import ReadOptions, Source
+        from decontext.sources.source import ReadOptions
+        from decontext.workflow import run_and_publish
 
-        job = pipeline.Job(
-            input,
-            out or Path("out", f"{input_name(input)}-{resolver}-{mode}"),
-            Settings(
+        if ray_address and engine is not EngineChoice.ray:
+            raise DecontextError("--ray-address is for Ray. Add --engine ray, or leave it out.")
+        if top_voted and pool_size is None:
+            raise DecontextError("--top-voted is for pools. Add --pool-size N, or leave it out.")
+        job = Job(
+            input=input,
+            out=out or Path("out", f"{input_name(input)}-{resolver}-{mode}"),
+            settings=Settings(
                 resolver=resolver,
                 mode=mode,
                 model=model,
@@ -115,41 +119,30 @@ def run(
                 spacy_model=spacy_model,
                 full_precision=full_precision,
             ),
-            ReadOptions(
-                answer_column, question_column, label_column, site, dataset_config, revision, encoding, skip_bad_rows
+            read_options=ReadOptions(
+                answer_column=answer_column,
+                question_column=question_column,
+                label_column=label_column,
+                site=site,
+                dataset_config=dataset_config,
+                revision=revision,
+                encoding=encoding,
+                skip_bad_rows=skip_bad_rows,
             ),
-            shard_rows,
-            None if split_ratios is None else parse_ratios(split_ratios),
-            keep_markup,
-            keep_chains,
-            device,
-            overwrite,
-            workers,
-            Cluster(ray_address) if engine is EngineChoice.ray else None,
+            shard_rows=shard_rows,
+            split_ratios=None if split_ratios is None else parse_ratios(split_ratios),
+            keep_markup=keep_markup,
+            keep_chains=keep_chains,
+            device=device,
+            overwrite=overwrite,
+            workers=workers,
+            cluster=RayCluster(ray_address) if engine is EngineChoice.ray else None,
         )
-        if ray_address and engine is not EngineChoice.ray:
-            raise DecontextError("--ray-address is for Ray. Add --engine ray, or leave it out.")
-        destination = destination_of(push, config_name, public)
-        if top_voted and pool_size is None:
-            raise DecontextError("--top-voted is for pools. Add --pool-size N, or leave it out.")
-
-        def check(source: Source) -> None:
-            if pool_size is not None:
-                check_source(source, PoolOptions(pool_size, top_voted))
-            if destination:
-                from decontext.dataset.push import prepare
-
-                prepare(destination)
-
-        report = pipeline.run(job, before_work=check)
-        say(summarise(report, job.out))
-        if report.statistics.failures_are_common:
-            counts = f"{report.statistics.rows_failed:,} of {report.statistics.rows:,}"
-            unpushed = ", so nothing was pushed" * bool(push)
-            fail(f"Error: {counts} answers failed{unpushed}. Mend the cause and use --overwrite.", 1)
-        if pool_size is not None:
-            store_pools(job.out, PoolOptions(pool_size, top_voted))
-        if destination:
-            from decontext.dataset import push as hub
-
-            say(f"Pushed to {hub.push(job.out, destination)}")
+        address = run_and_publish(
+            job,
+            pools=None if pool_size is None else PoolOptions(pool_size, top_voted),
+            destination=destination_of(push, config_name, public),
+            show=lambda report: say(summarise(report, job.out)),
+        )
+        if address:
+            say(f"Pushed to {address}")

@@ -7,7 +7,7 @@ from decontext.pipeline.run import Report
 
 
 def summarise(report: Report, out: Path) -> str:
-    counts, manifest = report.statistics, report.manifest
+    counts, manifest = report.manifest.statistics, report.manifest
     model, settings = manifest.model, manifest.settings
     order = {"train": 0, "validation": 1, "test": 2}
     splits = sorted(counts.rows_by_split.items(), key=lambda item: order.get(item[0], 3))

@@ -20,11 +20,13 @@ EXPORT_FOLDERS = ("pairs", "triplets", "labelled-pairs", "reranking", "sentences
 SHARD_NAME = re.compile(rf"(?P<folder>{'|'.join(RUN_FOLDERS + EXPORT_FOLDERS)})/(?P<split>\w+)-\d{{5,}}\.parquet")
 _BEIR_NAME = re.compile(r"beir/(corpus\.jsonl|queries\.jsonl|qrels/\w+\.tsv)")
 SHARD_ROWS = 5000
-_NOTE = b"decontext"
+_METADATA_KEY = b"decontext"
 
 
 @dataclass(frozen=True)
 class Shard:
+    """The rows of one file."""
+
     name: str  # its path within the output folder
     split: str
     first_row: int  # within its split
@@ -37,6 +39,7 @@ def is_data_file(name: str) -> bool:
 
 
 def shard_glob(folder: str, split: str) -> str:
+    """Return the pattern that matches the shards of a split."""
     return f"{folder}/{split}-[0-9]*.parquet"
 
 
@@ -58,18 +61,18 @@ def cut_shards(batches: Batches, folder: str, size: int) -> Iterator[Shard]:
     yield from (take(split) for split, tables in waiting.items() if any(map(len, tables)))
 
 
-def write_shard(path: Path, table: pa.Table, note: dict[str, Any]) -> None:
-    """The note goes in the file's own footer, so a shard and its statistics cannot part."""
+def write_shard(path: Path, table: pa.Table, metadata: dict[str, Any]) -> None:
+    """Write a shard. The metadata goes in its footer, so a shard and its statistics cannot part."""
     path.parent.mkdir(exist_ok=True)
     with atomic(path) as partial, pq.ParquetWriter(partial, table.schema, compression="zstd") as writer:
         writer.write_table(table, row_group_size=1000)
-        writer.add_key_value_metadata({_NOTE: json.dumps(note).encode()})
+        writer.add_key_value_metadata({_METADATA_KEY: json.dumps(metadata).encode()})
 
 
-def read_note(path: Path) -> dict[str, Any] | None:
-    """None: the shard is missing or damaged."""
+def read_shard_metadata(path: Path) -> dict[str, Any] | None:
+    """Return what `write_shard` put in the footer, or None if the file is missing or damaged."""
     try:
-        note: dict[str, Any] = json.loads((pq.read_metadata(path).metadata or {})[_NOTE])
+        metadata: dict[str, Any] = json.loads((pq.read_metadata(path).metadata or {})[_METADATA_KEY])
     except (OSError, KeyError, ValueError, pa.ArrowException):
         return None
-    return note
+    return metadata

@@ -7,6 +7,8 @@ EXAMPLES = 4
 
 @dataclass
 class Statistics:
+    """The counts of a shard or a run, and a few of its edits."""
+
     rows: int = 0
     rows_changed: int = 0
     rows_failed: int = 0
@@ -29,5 +31,5 @@ class Statistics:
 
     @property
     def failures_are_common(self) -> bool:
-        """More than one row in twenty. In a small run, one or two odd rows are not yet a pattern."""
+        """Whether over one row in twenty failed. In a small run, one or two odd rows are not yet a pattern."""
         return self.rows_failed > max(self.rows / 20, min(2, self.rows / 2))

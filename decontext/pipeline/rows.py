@@ -1,25 +1,23 @@
-"""A group of texts to their results, as plain data. One text's failure costs no other its result."""
+"""Rewriting a group of rows, in steps between which the store and the model are asked. It needs no PyTorch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from decontext.engine import Engine, OpenedItem, Prepared, ResolvedText
-from decontext.errors import DecontextError
-from decontext.markup.parse import parse
-from decontext.markup.view import Markup, View
-from decontext.resolvers.given import parse_clusters
+from decontext.engine import Item, OpenedItem, Steps
+from decontext.pipeline.failures import Failure, attempt
+from decontext.pipeline.resolutions import pack, text_key, unpack
+from decontext.resolution import Resolution
 from decontext.rewriting.kinds import may_apply
 from decontext.rewriting.plan import Rules
 
-Row = tuple[str, Any]  # a text, and its clusters for the resolver `given`
-
 
 @dataclass
-class Outcome:
-    """One text's result, as plain data."""
+class RowResult:
+    """What a run writes and counts for one row, as plain data."""
 
     original: str | None = None  # where it differs from the input: a dump's HTML made plain
+    rewritten: str | None = None  # where there are edits
     edits: list[dict[str, Any]] = field(default_factory=list)
     chains: list[dict[str, Any]] = field(default_factory=list)
     words: int = 0
@@ -28,71 +26,77 @@ class Outcome:
     failure: str | None = None
 
 
-Pending = tuple[View, Any, Outcome]
-
-
 @dataclass(frozen=True)
-class Treatment:
-    """What a run does to each text."""
+class GroupResult:
+    """The result for each row of a group, and the packed resolutions that it used, by `text_key`."""
 
+    rows: list[RowResult]
+    resolutions: dict[bytes, bytes]
+
+
+@dataclass
+class RowRewriter:
+    """Takes one group at a time through `open`, `encode` and `finish`. A text that fails costs no other its result."""
+
+    steps: Steps
     rules: Rules
-    markup: Markup | None
-    flatten: bool  # write the visible text in the source's place
     keep_chains: bool
 
-    def rewrite(self, engine: Engine, rows: Sequence[Row]) -> list[Outcome]:
-        outcomes, pending = self.begin(rows)
-        if pending:
-            self._rewrite_batch(engine, pending)
-        return outcomes
-
-    def begin(self, rows: Sequence[Row]) -> tuple[list[Outcome], list[Pending]]:
-        """An outcome for each row, and those that still need a resolver."""
-        outcomes, pending = [Outcome() for _ in rows], []
-        for (text, given), outcome in zip(rows, outcomes, strict=True):
-            try:
-                view = parse(text, self.markup)
-            except Exception as error:  # whatever goes wrong with one text must not end a run of hours
-                outcome.failure = _reason(error)
+    def open(self, items: Sequence[Item]) -> list[bytes]:
+        """Read the items' markup, and return the keys of the strings that must be resolved."""
+        self._results = [RowResult() for _ in items]
+        self._waiting: list[tuple[OpenedItem, RowResult]] = []
+        for item, result in zip(items, self._results, strict=True):
+            opened = attempt(self.steps.open, item)
+            if isinstance(opened, Failure):
+                result.failure = opened.reason
                 continue
-            if self.flatten and text:
-                view, outcome.original = view.flattened(), view.text
-            outcome.words = len(view.text.split())
-            if outcome.words and (given is not None or self._may_change(view)):
-                pending.append((view, given, outcome))
-        return outcomes, pending
+            result.original = opened.view.source if item.flatten and item.text else None
+            result.words = len(opened.view.text.split())
+            if result.words and self._needs_resolving(opened):
+                self._waiting.append((opened, result))
+        self._keys = {text: text_key(text) for opened, _ in self._waiting for text in opened.readings}
+        return list(self._keys.values())
 
-    def finish(self, pending: Sequence[Pending], readings: Sequence[ResolvedText]) -> None:
-        results = [reading.rewrite(self.rules) for reading in readings]
-        for (_, _, outcome), reading, result in zip(pending, readings, results, strict=True):
-            outcome.edits = [asdict(edit) for edit in result.edits]
-            outcome.chains = [asdict(chain) for chain in result.chains] if self.keep_chains else []
-            outcome.mentions, outcome.pronouns = reading.resolved_mentions()
+    def encode(self, stored: Mapping[bytes, bytes]) -> list[Any]:
+        """Take the resolutions that the store has, and return the model's input for each other string."""
+        self._resolutions: dict[str, Resolution | Failure] = {}
+        self._inputs: dict[str, Any] = {}
+        for text, key in self._keys.items():
+            if resolution := unpack(stored.get(key)):
+                self._resolutions[text] = resolution
+            elif isinstance(encoded := attempt(self.steps.stages.encode, text), Failure):
+                self._resolutions[text] = encoded
+            else:
+                self._inputs[text] = encoded
+        return list(self._inputs.values())
 
-    def _may_change(self, view: View) -> bool:
-        return self.keep_chains or may_apply(view.prose(), self.rules.mode)
+    def finish(self, predictions: Sequence[Any]) -> GroupResult:
+        """Take a prediction or a `Failure` for each input, and rewrite the group."""
+        packed = {}
+        for (text, encoded), found in zip(self._inputs.items(), predictions, strict=True):
+            resolution = found if isinstance(found, Failure) else attempt(self.steps.stages.decode, encoded, found)
+            self._resolutions[text] = resolution
+            if not isinstance(resolution, Failure):
+                packed[self._keys[text]] = pack(resolution)
+        for opened, result in self._waiting:
+            if failure := attempt(self._rewrite, opened, result):
+                result.failure = failure.reason
+        return GroupResult(self._results, packed)
 
-    def _rewrite_batch(self, engine: Engine, pending: Sequence[Pending]) -> None:
-        """A batch that fails is halved until the texts at fault stand alone."""
-        try:
-            items = [
-                OpenedItem(view, (view.prose(),), given and parse_clusters(given, view.source))
-                for view, given, _ in pending
-            ]
-            inputs = [engine.steps.stages.encode(item.readings[0]) for item in items]
-            parts = zip(items, inputs, engine.predict(inputs), strict=True)
-            self.finish(pending, [engine.finish(Prepared(item, [one]), [found]) for item, one, found in parts])
-        except Exception as error:
-            failure = _reason(error)
-        else:
-            return
-        # Outside the handler, whose traceback would keep the failed batch's tensors alive.
-        if len(pending) == 1:
-            pending[0][2].failure = failure
-        else:
-            self._rewrite_batch(engine, pending[: len(pending) // 2])
-            self._rewrite_batch(engine, pending[len(pending) // 2 :])
+    def _needs_resolving(self, opened: OpenedItem) -> bool:
+        return self.keep_chains or opened.given is not None or may_apply(opened.view.prose(), self.rules.mode)
 
-
-def _reason(error: Exception) -> str:
-    return (str(error) if isinstance(error, DecontextError) else f"{type(error).__name__}: {error}")[:500]
+    def _rewrite(self, opened: OpenedItem, result: RowResult) -> Failure | None:
+        resolutions = []
+        for text in opened.readings:
+            if isinstance(resolution := self._resolutions[text], Failure):
+                return resolution
+            resolutions.append(resolution)
+        resolved = self.steps.assemble(opened, resolutions)
+        rewritten = resolved.rewrite(self.rules)
+        result.rewritten = rewritten.text if rewritten.edits else None
+        result.edits = [asdict(edit) for edit in rewritten.edits]
+        result.chains = [asdict(chain) for chain in rewritten.chains] if self.keep_chains else []
+        result.mentions, result.pronouns = resolved.resolved_mentions()
+        return None

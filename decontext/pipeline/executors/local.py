@@ -1,136 +1,54 @@
-"""The processes of one machine. Each lane rewrites one group of texts at a time, and results keep their order."""
+"""The workers of one machine: a copy of the model for each core, or feeders around each GPU."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
-from functools import partial
-from queue import SimpleQueue
-from threading import Thread
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import cycle, islice
 
 import torch
 
 from decontext.engine import Engine
-from decontext.pipeline.executors.children import Child
-from decontext.pipeline.executors.workers import Helper, Holder, Shared, Spec
-from decontext.pipeline.rows import Outcome, Row, Treatment
+from decontext.pipeline.executors.handles import InProcess, Subprocess
+from decontext.pipeline.executors.pool import Roster, WorkerPool
+from decontext.pipeline.executors.workers import ModelWorker, WorkerFacts
 
-Lane = Callable[[Sequence[Row]], list[Outcome]]
-
-# Rows that are resolved together, then saved: a kill loses at most this many for each lane.
-_GROUP_ROWS, _GPU_GROUP_ROWS = 32, 512
 _ROWS_PER_WORKER = 150  # fewer would be done before another process has loaded its model
 _MOST_WORKERS = 16  # by default; more cores go to them as threads
-_HELPERS_PER_GPU = 6
+
+
+@contextmanager
+def local_pool(own: ModelWorker, workers: int | None, rows: int) -> Iterator[WorkerPool]:
+    """Start workers beside this process's own. By default their number fits the machine and the `rows` to do."""
+    engine, cores = own.engine, torch.get_num_threads()  # physical ones, and no more than OMP_NUM_THREADS
+    gpus = gpus_of(engine)
+    count = workers or fitting_workers(engine, rows)
+    threads = max(cores // count, 1)
+    if gpus and engine.can_be_fed and count > 1:
+        team = Roster([Subprocess(own.feeder_builder()) for _ in range(count)], WorkerFacts())
+        others = [Subprocess(own.copy_builder(gpu)) for gpu in gpus[1:]]
+        models = Roster([InProcess(own), *others], own.facts())
+    else:
+        devices = islice(cycle(gpus or [engine.device]), 1, count)
+        others = [Subprocess(own.copy_builder(device), threads) for device in devices]
+        team, models = Roster([InProcess(own), *others], own.facts()), None
+    torch.set_num_threads(threads)
+    try:
+        with closing(WorkerPool(team, models, device=engine.device_name, on_gpu=bool(gpus))) as pool:
+            yield pool
+    finally:
+        torch.set_num_threads(cores)
 
 
 def fitting_workers(engine: Engine, rows: int) -> int:
-    """Another package's resolver may have threads or a GPU of its own, so it stays in this process."""
+    """Choose the number of workers. Another package's resolver gets one, since it may have threads of its own."""
     if engine.loaded.folder is None:
         return 1
-    most = _HELPERS_PER_GPU * len(gpus) if (gpus := gpus_of(engine)) else _MOST_WORKERS
-    return max(min(_cores(), most, rows // _ROWS_PER_WORKER), 1)
+    return max(min(torch.get_num_threads(), _MOST_WORKERS, rows // _ROWS_PER_WORKER), 1)
 
 
 def gpus_of(engine: Engine) -> list[str]:
-    """The devices that a run may use, the engine's own first. Empty if its network is on the CPU."""
-    device = getattr(getattr(engine.loaded.resolver, "model", None), "device", None)
-    if engine.loaded.folder is None or device is None or device.type == "cpu":
+    """Return the devices that a run may use, the engine's own first, or none if its network is on the CPU."""
+    if engine.loaded.folder is None or engine.device_name == "cpu":
         return []
-    if device.type != "cuda" or ":" in engine.device:
-        return [str(device)]
+    if not engine.device_name.startswith("cuda") or ":" in engine.device:
+        return [engine.device_name]
     return [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-
-
-class Crew:
-    """Other processes start at the first call for work. One worker alone needs none."""
-
-    def __init__(self, engine: Engine, treatment: Treatment, workers: int) -> None:
-        self.engine, self.treatment, self.workers, self.gpus = engine, treatment, workers, gpus_of(engine)
-        self.group_rows = _GPU_GROUP_ROWS if self.gpus else _GROUP_ROWS
-        self._work: SimpleQueue[tuple[Sequence[Row], Future[list[Outcome]]] | None] = SimpleQueue()
-        self._children: list[Child] = []
-        self._lanes: list[Thread] = []
-        self._futures: list[Future[list[Outcome]]] = []
-        self._fault: Exception | None = None
-
-    def map(self, groups: Sequence[Sequence[Row]]) -> Iterator[list[Outcome]]:
-        if self.workers == 1:
-            yield from (self.treatment.rewrite(self.engine, rows) for rows in groups)
-            return
-        if not self._lanes:
-            self._start()
-        self._futures = [Future() for _ in groups]
-        for item in zip(groups, self._futures, strict=True):
-            self._work.put(item)
-        for future in self._futures:
-            outcomes = future.result()
-            if self._fault is not None:
-                raise self._fault
-            yield outcomes
-
-    def close(self) -> None:
-        for future in self._futures:
-            future.cancel()
-        for child in self._children:
-            child.close()
-        for _ in self._lanes:
-            self._work.put(None)
-        for lane in self._lanes:
-            lane.join()
-        if self._lanes:
-            torch.set_num_threads(self._threads_before)
-
-    def _start(self) -> None:
-        self._threads_before = torch.get_num_threads()
-        threads = 1 if self.gpus else max(_cores() // self.workers, 1)
-        torch.set_num_threads(threads)
-
-        def child(role: Callable[..., object], given: object) -> Child:
-            self._children.append(Child(threads, role, given, self.treatment))
-            return self._children[-1]
-
-        devices = self.gpus[: self.workers] or [self.engine.device] * self.workers
-        others = [child(Holder, Spec.of(self.engine, device)) for device in devices[1:]]
-        holders = list(map(Shared, (Holder(self.engine, self.treatment), *others)))
-        needs: list[list[Child]] = [[], *([other] for other in others)]
-        resolver: Any = self.engine.loaded.resolver
-        if self.gpus and self.engine.can_be_fed:
-            for number in range(self.workers):
-                helper, place = child(Helper, resolver.model.tokenizer.to_str()), number % len(holders)
-                self._open(partial(_staged, helper, holders[place]), [helper])
-        else:
-            for holder, needed in zip(holders, needs, strict=True):
-                self._open(partial(holder.call, "rewrite"), needed)
-
-    def _open(self, lane: Lane, children: Sequence[Child]) -> None:
-        self._lanes.append(Thread(target=self._drive, args=(lane, children), daemon=True))
-        self._lanes[-1].start()
-
-    def _drive(self, lane: Lane, children: Sequence[Child]) -> None:
-        """A lane takes no work until it is ready, so a short run never waits for one."""
-        try:
-            for child in children:
-                child.wait()
-        except Exception as error:
-            self._fault = error
-        while (item := self._work.get()) is not None:
-            rows, future = item
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result([] if self._fault else lane(rows))
-                except BaseException as error:
-                    future.set_exception(error)
-
-
-def _staged(helper: Child, holder: Shared, rows: Sequence[Row]) -> list[Outcome]:
-    """The holder is busy only with the network. A group that fails goes to it whole, to find the texts at fault."""
-    try:
-        return helper.call("finish", holder.call("find", helper.call("begin", rows)))
-    except Exception:
-        pass
-    return holder.call("rewrite", rows)
-
-
-def _cores() -> int:
-    """PyTorch counts the physical cores that this process may use, and obeys OMP_NUM_THREADS."""
-    return torch.get_num_threads()

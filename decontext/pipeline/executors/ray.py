@@ -1,145 +1,126 @@
-"""Shards on a Ray cluster. A shard is whole or absent, so a task that runs twice does no harm."""
+"""Workers on a Ray cluster. They are sent rows and send back results, so the nodes need share no files."""
 
 import logging
+import math
 import os
-import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, wait
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import pyarrow as pa
-from pyarrow import feather
-
-from decontext.dataset.shards import Shard, read_note, write_shard
 from decontext.errors import DecontextError, RunError
-from decontext.pipeline.executors.local import Crew
-from decontext.pipeline.executors.workers import Spec
-from decontext.pipeline.result_cache import Memo
-from decontext.pipeline.rows import Treatment
-from decontext.pipeline.shard import ShardWorker
-from decontext.sources.source import Columns
+from decontext.pipeline.executors.handles import Builder, Host
+from decontext.pipeline.executors.pool import Roster, WorkerLostError, WorkerPool
+from decontext.pipeline.executors.workers import ModelWorker, WorkerFacts
 
-STAGING = ".decontext-staging"
-_RETRIES = 3  # Ray's own default is no limit
-_CPUS_PER_GPU = 6
+_CPUS_PER_GPU = 12
+_ROWS_PER_ACTOR = 32
+_PATIENCE = 60  # seconds before a wait for the cluster is reported
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Order:
-    """All that an actor needs to know of a run."""
+class RayCluster:
+    """The cluster that a run is to use."""
 
-    spec: Spec
-    treatment: Treatment
-    columns: Columns
-    schema: pa.Schema
-    out: Path
+    address: str | None = None  # None: one of our own, on this machine
+
+    def check(self, device: str) -> None:
+        if not find_spec("ray"):
+            raise DecontextError("--engine ray needs its extra: pip install '.[ray]' in decontext's checkout.")
+        if device not in ("auto", "cpu", "cuda"):
+            raise DecontextError("On Ray, --device is auto, cpu or cuda.")
+
+    @contextmanager
+    def pool(self, own: ModelWorker, device: str, workers: int | None, rows: int) -> Iterator[WorkerPool]:
+        """Ask for actors that load the model that `own` has, and wait for the first. The rest join as they start."""
+        with connect(self.address) as ray:
+            resources = ray.cluster_resources()
+            if device == "cuda" and self.address is None and not resources.get("GPU"):
+                raise DecontextError("Ray finds no GPU on this machine. Use --device cpu or auto.")
+            cpus, gpus = count_actors(resources, device, workers, rows)
+            builder, feeders = own.copy_builder("cuda" if gpus else "cpu"), []
+            if gpus and own.engine.can_be_fed:
+                models = [Actor(ray, builder, num_cpus=0, num_gpus=1) for _ in range(gpus)]
+                feeders = [Actor(ray, own.feeder_builder(), num_cpus=1) for _ in range(cpus)]
+            else:
+                share = math.floor(100 / math.ceil(cpus / gpus)) / 100 if gpus else 0
+                models = [Actor(ray, builder, num_cpus=1, num_gpus=share) for _ in range(cpus)]
+            first = _first_ready(models)
+            facts = WorkerFacts(model_hash=own.facts().model_hash, number_format=first.call("facts").number_format)
+            rosters = [Roster(feeders, WorkerFacts()), Roster(models, facts)] if feeders else [Roster(models, facts)]
+            with closing(
+                WorkerPool(*rosters, device="cuda on Ray" if gpus else "cpu on Ray", on_gpu=gpus > 0)
+            ) as pool:
+                yield pool
+
+
+def count_actors(resources: dict[str, float], device: str, workers: int | None, rows: int) -> tuple[int, int]:
+    """Return how many CPUs and GPUs to ask for. It may be more than there are, which makes a cluster scale up."""
+    gpus = 0 if device == "cpu" else int(resources.get("GPU", 0))
+    present = int(resources.get("CPU", 0))
+    cpus = workers or (min(present, gpus * _CPUS_PER_GPU) if gpus else present)
+    cpus = max(min(cpus, math.ceil(rows / _ROWS_PER_ACTOR)), 1)
+    if gpus or device == "cuda":
+        gpus = min(max(gpus, math.ceil(cpus / _CPUS_PER_GPU)), cpus)
+    return cpus, gpus
 
 
 class Actor:
-    def __init__(self, order: Order, workers: int) -> None:
-        self.order, self.crew = order, Crew(order.spec.load(), order.treatment, workers)
+    """The handle of a worker on the cluster. If it dies, another is asked for."""
 
-    def __call__(self, batch: dict[str, Any]) -> dict[str, list[int]]:
-        done = list(map(self._write, batch["name"], batch["split"], batch["first_row"]))
-        return {"rows": [rows for rows, _ in done], "words": [words for _, words in done]}
+    def __init__(self, ray: Any, builder: Builder, **resources: float) -> None:
+        self._ray, self._builder, self._resources, self._closed = ray, builder, resources, False
+        self._start()
 
-    def _write(self, name: str, split: str, first_row: int) -> tuple[int, int]:
-        order = self.order
-        if not (staged := _staged(order.out, name)).exists():
-            raise DecontextError(f"A worker cannot see {order.out}. Put --out on a file system that the nodes share.")
-        shard = Shard(name, split, int(first_row), feather.read_table(staged))
-        if (note := read_note(order.out / name)) is None:
-            with closing(Memo()) as memo:
-                table, note = ShardWorker(self.crew, order.columns, order.schema, memo).rewrite(shard, int)
-            write_shard(order.out / name, table, note)
-        return len(shard.table), note["statistics"]["words"]
-
-
-@dataclass(frozen=True)
-class Cluster:
-    address: str | None = None  # None: one of our own, on this machine
-
-    def check(self) -> None:
-        if not (find_spec("ray") and find_spec("pandas")):
-            raise DecontextError("--engine ray needs its extra: pip install '.[ray]' in decontext's checkout.")
-
-    def write(
-        self,
-        order: Order,
-        shards: Iterable[Shard],
-        reserve: Callable[[str], Path],
-        actors: int | None,
-        advance: Callable[[int], object],
-    ) -> int:
-        """Stage the shards' input beside the output, and have actors rewrite it. Returns the number of words."""
-        (order.out / STAGING).mkdir(exist_ok=True)
+    def call(self, method: str, *arguments: object) -> Any:
         try:
-            tasks = []
-            for shard in shards:
-                reserve(shard.name)
-                feather.write_feather(shard.table, _staged(order.out, shard.name), compression="zstd")
-                tasks.append({"name": shard.name, "split": shard.split, "first_row": shard.first_row})
-            words = 0
-            for done in self._run(order, tasks, actors) if tasks else ():
-                words += int(done["words"])
-                advance(int(done["rows"]))
-            return words
-        finally:
-            shutil.rmtree(order.out / STAGING, ignore_errors=True)
+            self.ready.result()
+            return self._ray.get(self._actor.call.remote(method, *arguments))
+        except self._ray.exceptions.RayTaskError as error:
+            raise RunError(str(error.cause)) from error
+        except self._ray.exceptions.RayError as error:
+            if not self._closed:
+                self._start()
+            raise WorkerLostError(f"Ray's workers keep dying: {str(error).strip().splitlines()[-1]}") from error
 
-    def _run(self, order: Order, tasks: list[dict[str, Any]], actors: int | None) -> Iterator[dict[str, Any]]:
-        with joined(self.address) as ray:
-            resources = ray.cluster_resources()
-            cpus, gpus = int(resources.get("CPU", 0)), int(resources.get("GPU", 0)) * (order.spec.device != "cpu")
-            if order.spec.device not in ("auto", "cpu") and not (order.spec.device == "cuda" and gpus):
-                raise DecontextError("On Ray, --device is auto, cpu, or cuda if the cluster has a GPU.")
-            size = max(min(actors or gpus or cpus, gpus or cpus, len(tasks)), 1)
-            share = min(max(cpus // gpus, 1), _CPUS_PER_GPU) if gpus else 1
-            dataset = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map_batches(
-                Actor,
-                fn_constructor_args=(order, share),
-                compute=ray.data.ActorPoolStrategy(size=size, max_tasks_in_flight_per_actor=1),
-                batch_size=1,
-                num_cpus=share,
-                num_gpus=int(bool(gpus)),
-                max_restarts=_RETRIES,
-                max_task_retries=_RETRIES,
-            )
-            try:
-                for batch in dataset.iter_batches(batch_size=1, prefetch_batches=0):
-                    yield {key: values[0] for key, values in batch.items()}
-            except ray.exceptions.RayError as error:
-                raise RunError(f"A Ray worker failed: {str(error).strip().splitlines()[-1]}") from error
+    def close(self) -> None:
+        self._closed = True
+        self._ray.kill(self._actor)
+
+    def _start(self) -> None:
+        self._actor = self._ray.remote(**self._resources)(Host).remote()
+        self.ready = self._actor.build.remote(self._builder).future()
+
+
+def _first_ready(actors: list[Actor]) -> Actor:
+    while not wait([actor.ready for actor in actors], _PATIENCE, FIRST_COMPLETED).done:
+        _log.info("Waiting for the cluster to start a worker. `ray status` shows what it lacks.")
+    return next(actor for actor in actors if actor.ready.done())
 
 
 @contextmanager
-def joined(address: str | None) -> Iterator[Any]:
-    """Yields the module `ray`, connected to that cluster or to a new one on loopback."""
+def connect(address: str | None) -> Iterator[Any]:
+    """Yield the module `ray`, connected to that cluster or to a new one on loopback."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    if address is None:
+    is_own = address in (None, "local")
+    if is_own:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this keeps a node on loopback
     import ray
-    import ray.data
-    from ray._private.node import Node
 
-    try:
-        # Even with the dashboard and usage reports off, this server asks the clouds' metadata addresses where it is.
-        with patch.object(Node, "start_api_server"):
+    with ExitStack() as patches:
+        if is_own:
+            # Even with the dashboard and usage reports off, this server asks clouds' metadata addresses where it is.
+            patches.enter_context(patch("ray._private.node.Node.start_api_server"))
+        try:
             ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
-        raise DecontextError(f"Cannot join the Ray cluster at {address}: {error}") from error
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-    context = ray.data.DataContext.get_current()
-    context.enable_progress_bars = context.print_on_execution_start = False
+        except (ConnectionError, ValueError, RuntimeError) as error:  # the last: another version of Ray or Python
+            raise DecontextError(f"Cannot join the Ray cluster at {address}: {error}") from error
     try:
         yield ray
     finally:
         ray.shutdown()
-
-
-def _staged(out: Path, name: str) -> Path:
-    return out / STAGING / Path(name).with_suffix(".arrow").name

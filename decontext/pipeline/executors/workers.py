@@ -1,82 +1,73 @@
-"""What a worker process can be: one that holds the model, or a helper that does all the rest for a GPU."""
+"""What a worker can be: one that holds the model, or a feeder that does all the rest for a GPU."""
 
-from collections.abc import Sequence
+import pickle
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
-from tokenizers import Tokenizer
-
-from decontext.engine import Engine, ResolvedText
-from decontext.errors import DecontextError
-from decontext.networks.inputs.windows import PiecedText, prepare_tokenizer, split_pieces
-from decontext.pipeline.rows import Outcome, Row, Treatment
-from decontext.resolvers.windowed.predictions import PieceStages, Predictions
+from decontext.engine import Engine, Item
+from decontext.pipeline.executors.handles import Builder
+from decontext.pipeline.failures import predict_each
+from decontext.pipeline.rows import GroupResult, RowRewriter
 from decontext.settings import Settings
 
 
-@dataclass(frozen=True)
-class Spec:
-    """How another process loads the very model that this one has."""
+@dataclass(frozen=True, kw_only=True)
+class WorkerFacts:
+    """What all the workers of a run must share for their rows to agree. A feeder has no model."""
 
-    settings: Settings
-    device: str
-    model_hash: str | None
-
-    @classmethod
-    def of(cls, engine: Engine, device: str) -> "Spec":
-        settings, model = engine.settings, engine.loaded.model
-        if settings.model is not None and engine.loaded.folder is not None and Path(settings.model).is_dir():
-            model = str(engine.loaded.folder.resolve())
-        return cls(replace(settings, model=model), device, engine.loaded.model_hash)
-
-    def load(self) -> Engine:
-        engine = Engine(self.settings, self.device)
-        if engine.loaded.model_hash != self.model_hash:
-            raise DecontextError("Its model differs from this run's. Give every machine the same decontext and model.")
-        return engine
+    model_hash: str | None = None
+    number_format: str | None = None
 
 
-class Holder:
-    def __init__(self, engine: Engine | Spec, treatment: Treatment) -> None:
-        self.engine, self.treatment = engine if isinstance(engine, Engine) else engine.load(), treatment
+class Feeder:
+    """Does the steps before and after the model. What it hands on is pickled, so that the parent need not read it."""
 
-    def rewrite(self, rows: Sequence[Row]) -> list[Outcome]:
-        return self.treatment.rewrite(self.engine, rows)
+    def __init__(self, rewriter: RowRewriter) -> None:
+        self.rewriter = rewriter
 
-    def find(self, texts: Sequence[PiecedText]) -> list[Predictions]:
-        return self.engine.predict(texts)
+    def facts(self) -> WorkerFacts:
+        return WorkerFacts()
 
+    def open(self, items: Sequence[Item]) -> list[bytes]:
+        return self.rewriter.open(items)
 
-class Helper:
-    """Works on one group at a time, and never imports PyTorch."""
+    def encode(self, stored: Mapping[bytes, bytes]) -> bytes:
+        return pickle.dumps(self.rewriter.encode(stored))
 
-    def __init__(self, tokenizer: str, treatment: Treatment) -> None:
-        self.tokenizer, self.treatment = prepare_tokenizer(Tokenizer.from_str(tokenizer)), treatment
-
-    def begin(self, rows: Sequence[Row]) -> list[PiecedText]:
-        self.outcomes, self.pending = self.treatment.begin(rows)
-        self.texts = [split_pieces(view.prose(), self.tokenizer) for view, _, _ in self.pending]
-        return self.texts
-
-    def finish(self, findings: Sequence[Predictions]) -> list[Outcome]:
-        parts = zip(self.pending, self.texts, findings, strict=True)
-        readings = [
-            ResolvedText(view, PieceStages(self.tokenizer).decode(text, found)) for (view, _, _), text, found in parts
-        ]
-        self.treatment.finish(self.pending, readings)
-        return self.outcomes
+    def finish(self, predictions: bytes) -> GroupResult:
+        return self.rewriter.finish(pickle.loads(predictions))
 
 
-class Shared:
-    """Lets several threads take turns at one worker, in this process or another."""
+class ModelWorker(Feeder):
+    """Holds the model. It either rewrites groups by itself, or predicts for feeders."""
 
-    def __init__(self, worker: Any) -> None:
-        self.worker, self._turn = worker, Lock()
+    def __init__(self, engine: Engine, *, keep_chains: bool) -> None:
+        super().__init__(RowRewriter(engine.steps, engine.rules, keep_chains))
+        self.engine = engine
 
-    def call(self, method: str, *arguments: object) -> Any:
-        with self._turn:
-            if isinstance(self.worker, Holder):
-                return getattr(self.worker, method)(*arguments)
-            return self.worker.call(method, *arguments)
+    def facts(self) -> WorkerFacts:
+        return WorkerFacts(model_hash=self.engine.loaded.model_hash, number_format=self.engine.number_format)
+
+    def rewrite(self, stored: Mapping[bytes, bytes]) -> GroupResult:
+        """Take the group that is open through all the other steps."""
+        return self.rewriter.finish(predict_each(self.engine, self.rewriter.encode(stored)))
+
+    def predict(self, inputs: bytes) -> bytes:
+        predictions: list[Any] = predict_each(self.engine, pickle.loads(inputs))
+        return pickle.dumps(predictions)
+
+    def copy_builder(self, device: str) -> Builder:
+        """Return what loads this very model in another process, whatever that one's folder and default model."""
+        settings, loaded = self.engine.settings, self.engine.loaded
+        model = str(loaded.folder.resolve()) if loaded.folder and Path(loaded.model or "").is_dir() else loaded.model
+        return partial(_load, replace(settings, model=model), device, self.rewriter.keep_chains)
+
+    def feeder_builder(self) -> Builder:
+        return partial(Feeder, replace(self.rewriter))  # a copy, without the group that this one has open
+
+
+def _load(settings: Settings, device: str, keep_chains: bool) -> ModelWorker:
+    return ModelWorker(Engine(settings, device), keep_chains=keep_chains)

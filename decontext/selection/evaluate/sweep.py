@@ -7,14 +7,12 @@ from itertools import product
 from pathlib import Path
 
 from decontext.dataset.folder import read_manifest
-from decontext.dataset.shards import SHARD_ROWS
-from decontext.errors import DecontextError, RunError
+from decontext.errors import DecontextError
 from decontext.pipeline import run as pipeline
 from decontext.selection.choices import PoolOptions
 from decontext.selection.store_pools import check_source
 from decontext.settings import Settings
 from decontext.sources.open import input_name
-from decontext.sources.source import ReadOptions
 
 _log = logging.getLogger(__name__)
 
@@ -43,9 +41,9 @@ class Sweep:
             rewriting = "paper" if settings.verbatim else None
             name = "-".join(filter(None, (input_name(spec), settings.resolver, model, settings.mode, rewriting)))
             _log.info("Run %s", name)
-            job = pipeline.Job(spec, self.out / name, settings, ReadOptions(), SHARD_ROWS, device=self.device)
-            if pipeline.run(job, lambda source: check_source(source, self.pools)).statistics.failures_are_common:
-                raise RunError(f"Many answers failed in {job.out}, so its figures would mislead")
+            job = pipeline.Job(input=spec, out=self.out / name, settings=settings, device=self.device)
+            report = pipeline.run(job, lambda source: check_source(source, self.pools))
+            report.check_failures(f"so the figures of {job.out} would mislead")
             yield name, job.out
 
 
