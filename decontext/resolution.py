@@ -39,11 +39,27 @@ class Chain:
 
 
 @dataclass(frozen=True, slots=True)
+class Need:
+    """Says that the sentence from `start` to `end` leans on another, an earlier one or the next.
+
+    An edit may mend a need of the kind `noun_phrase`. A pronoun's need is not listed: it follows from its chain.
+    """
+
+    start: int
+    end: int
+    on_start: int
+    on_end: int
+    probability: float = 1.0
+    kind: Literal["noun_phrase", "other"] = "other"
+
+
+@dataclass(frozen=True, slots=True)
 class Resolution:
-    """The chains of one text and, if the resolver tags words, its tokens."""
+    """The chains of one text and, if the resolver predicts them, its tokens and its needs."""
 
     chains: tuple[Chain, ...]
     tokens: tuple[Token, ...] | None = None
+    needs: tuple[Need, ...] | None = None
 
 
 class Resolver(Protocol):
@@ -55,8 +71,12 @@ class Resolver(Protocol):
 
 
 class Tagger(Protocol):
-    """Supplies tokens where a resolver gives none."""
+    """Supplies tokens and needs where a resolver gives none."""
 
     def tag(self, texts: Sequence[str]) -> list[tuple[Token, ...]]:
         """Return the tokens of each text, in order."""
+        ...
+
+    def annotate(self, texts: Sequence[str]) -> list[Resolution]:
+        """Return the tokens and needs of each text, without chains."""
         ...

@@ -25,6 +25,17 @@ class Query:
 
 
 @dataclass(frozen=True)
+class LabelledNeed:
+    """Says that one of a document's `sentences` leans on another, both by index."""
+
+    sentence: int
+    on: int
+    kind: str  # pronoun, noun_phrase, clause, implied, link, setting or lead_in
+    trigger: Span | None = None
+    probability: float = 1.0  # below 1 where a model is the teacher
+
+
+@dataclass(frozen=True)
 class Document:
     """A text and its labels. Spans are character offsets, whatever tokens the corpus used."""
 
@@ -40,6 +51,11 @@ class Document:
     # Untyped triggers are never all of a text's events, so their labels are silent on every other span.
     triggers: tuple[tuple[Span, str | None], ...] | None = None
     event_chains: tuple[tuple[int, ...], ...] | None = None  # indices of triggers; the others stand alone
+    title: str | None = None
+    # A span of the title, and the text's first mention of the same thing.
+    title_links: tuple[tuple[Span, Span], ...] | None = None
+    sentences: tuple[Span, ...] = ()  # those that the needs refer to
+    needs: tuple[LabelledNeed, ...] | None = None
 
     def form(self, span: Span) -> str:
         """The span in small letters, unless that would make a pronoun of it."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, get_args
 
-from decontext.corpora import gap, winogender
+from decontext.corpora import gap, needs, winogender
 from decontext.corpora.document import Document, Span, Unlabelled
 
 _UNTYPED = "EVENT"
@@ -18,6 +18,8 @@ def read(lines: Iterable[str]) -> Iterator[Document]:
             try:
                 if "Pronoun" in record:
                     yield gap.document(record)
+                elif "needs" in record:
+                    yield needs.document(record)
                 else:
                     yield winogender.document(record) if "occupation" in record else _document(record)
             except KeyError as error:

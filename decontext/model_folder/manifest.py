@@ -13,7 +13,7 @@ from decontext.model_folder.folder import MANIFEST
 from decontext.networks.settings import EncoderSettings, RankerSettings
 from decontext.support.files import write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks bert-coref's `needs`
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,12 +14,12 @@ _SHAPE = "Give [[[start, end], ...], ...], as character offsets into the text."
 
 @dataclass(frozen=True)
 class GivenResolver:
-    """Only tags the words. The engine puts in the chains that came with the text."""
+    """Only tags the words and predicts needs. The engine puts in the chains that came with the text."""
 
     tagger: Tagger
 
     def resolve(self, texts: Sequence[str]) -> list[Resolution]:
-        return [Resolution((), tokens) for tokens in self.tagger.tag(texts)]
+        return self.tagger.annotate(texts)
 
 
 def parse_clusters(clusters: Any, text: str) -> tuple[Chain, ...]:

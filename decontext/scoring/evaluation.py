@@ -11,6 +11,7 @@ from decontext.rewriting.plan import Rules
 from decontext.scoring.coreference import coreference_figures
 from decontext.scoring.edits import Verdict, calibration_error, count_resolvable, judge, tally
 from decontext.scoring.events import event_figures
+from decontext.scoring.needs import needs_figures
 from decontext.scoring.queries import query_figures
 from decontext.support.batches import batched
 
@@ -59,6 +60,7 @@ class Evaluation:
             "noun_phrase_precision": others.precision,
             **coreference_figures(resolved),
             **event_figures(resolved),
+            **needs_figures(resolved),
             "tag_accuracy": self._tag_accuracy(),
         }
         counts = {

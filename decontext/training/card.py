@@ -99,6 +99,10 @@ def _corpus_line(corpus: CorpusSettings) -> str:
         notes.append(f"the {corpus.densest:.0%} of its documents that are richest in pronouns")
     if corpus.share != 1:
         notes.append(f"{corpus.share:.0%} of it in each epoch, drawn at random")
+    if corpus.titled:
+        notes.append(f"{corpus.titled:.0%} of its documents under their title")
+    if corpus.swapped:
+        notes.append(f"{corpus.swapped:.0%} of its documents with their genders swapped")
     if corpus.ignore:
         notes.append(f"without its {' or '.join(corpus.ignore).replace('_', ' ')}")
     if corpus.skip_genres:

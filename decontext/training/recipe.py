@@ -36,6 +36,8 @@ class CorpusSettings:
     unlabelled: tuple[Unlabelled, ...] = ()  # kinds of mention that the loss leaves out
     ignore: tuple[Literal["chains", "entity_types", "triggers"], ...] = ()  # labels not to learn from
     window_pieces: Annotated[int, Field(ge=16)] | None = None
+    titled: Annotated[float, Field(ge=0, le=1)] = 0.0  # of its documents with title links, read under their title
+    swapped: Annotated[float, Field(ge=0, le=1)] = 0.0  # of its documents, with their genders swapped
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class SpanTrainingSettings(TrainingSettings):
     mention_weight: Weight = 0.5
     coarse_weight: Weight = 0.3
     tag_weight: Weight = 0.3
+    needs_weight: Weight = 1.0
     bfloat16: bool = False  # run the encoder in mixed precision; the weights stay float32
     int8: bool = False  # on a CPU, multiply by the encoder's frozen weights in int8
 

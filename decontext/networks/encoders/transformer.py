@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, cast
 
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from decontext.errors import DecontextError
 from decontext.networks.encoders.bert import Bert
@@ -13,6 +14,9 @@ from decontext.networks.settings import EncoderSettings
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
+
+# Not cuDNN's, which recent GPUs prefer: it builds a plan for each new shape, and nearly every batch has one.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class TransformerEncoder(nn.Module):
@@ -42,7 +46,8 @@ class TransformerEncoder(nn.Module):
         embedded = self.transformer.get_input_embeddings()(batch.ids)  # [S, L, H]
         if self.shapes is not None:
             embedded = embedded + self.shapes(batch.shapes)
-        output = self.transformer(inputs_embeds=embedded, attention_mask=batch.piece_mask)
+        with sdpa_kernel(_ATTENTION_KERNELS):
+            output = self.transformer(inputs_embeds=embedded, attention_mask=batch.piece_mask)
         pieces: Tensor = output.last_hidden_state.flatten(0, 1)  # [S * L, H]
         return (pieces[batch.first_piece] + pieces[batch.last_piece]) / 2
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from decontext.networks.inputs.windows import Window, cut_segments
+from decontext.networks.inputs.windows import SHAPES, Window, cut_segments
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Batch:
     word_mask: Tensor  # [B, W]
     sentences: Tensor  # [B, W]
     forms: Tensor  # [B, W]
+
+    def line_starts(self) -> Tensor:
+        """Return [B, W]: whether a word is the first of its line."""
+        return self.shapes.flatten()[self.first_piece] >= SHAPES // 2
 
 
 def collate(windows: Sequence[Window], special: SpecialIds, segment_pieces: int, device: torch.device) -> Batch:

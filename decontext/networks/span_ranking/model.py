@@ -12,6 +12,7 @@ from decontext.networks.encoders.transformer import TransformerEncoder
 from decontext.networks.inputs.batch import Batch, SpecialIds, collate
 from decontext.networks.inputs.windows import Window, cut_windows, split_pieces
 from decontext.networks.settings import RankerSettings, WindowSettings
+from decontext.networks.span_ranking.needs import NeedScorer
 from decontext.networks.span_ranking.ranker import SpanRanker
 from decontext.networks.span_ranking.tagger import tag_head
 
@@ -36,6 +37,7 @@ class WindowModel(Network, Generic[Encoder]):
         self.tokenizer, self.special = tokenizer, special
         self.settings: WindowSettings = encoder.settings
         self.encoder = encoder
+        self.needs: NeedScorer | None = None
 
     def collate(self, windows: Sequence[Window]) -> Batch:
         return collate(windows, self.special, self.settings.segment_pieces, self.device)
@@ -52,3 +54,6 @@ class SpanModel(WindowModel[Encoder]):
         super().__init__(encoder, tokenizer, special)
         self.ranker = SpanRanker(encoder.size, ranker)
         self.tagger = tag_head(encoder.size, ranker.dropout)
+
+    def add_needs_head(self) -> None:
+        self.needs = self.needs or NeedScorer(self.encoder.size, self.ranker.settings.dropout)

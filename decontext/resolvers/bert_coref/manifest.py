@@ -9,4 +9,5 @@ from decontext.model_folder.manifest import TransformerManifest
 class BertManifest(TransformerManifest):
     """Describes a bert-coref model."""
 
+    needs: bool = False  # whether it has the head that says which sentence leans on which
     resolver: str = "bert-coref"

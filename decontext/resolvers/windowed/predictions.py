@@ -1,12 +1,17 @@
 """A span model's predictions for one text, and the steps before and after them. Nothing here needs PyTorch."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
 
 from tokenizers import Tokenizer
 
 from decontext.networks.inputs.windows import PiecedText, prepare_tokenizer, split_pieces
-from decontext.resolution import Resolution, Token
+from decontext.resolution import Need, Resolution, Token
 from decontext.resolvers.chains import Options, Span, join_links
+from decontext.words import Words
+
+NeedRow = tuple[int, int, float, Any]  # a sentence's number, that of the one it leans on, the probability, the kind
 
 
 @dataclass
@@ -24,6 +29,7 @@ class Predictions:
     tags: list[str]
     entities: Links = field(default_factory=Links)
     events: Links = field(default_factory=Links)
+    needs: list[NeedRow] | None = None  # None: the model has no head for them
 
 
 class PieceStages:
@@ -41,4 +47,11 @@ class PieceStages:
     def decode(self, model_input: PiecedText, prediction: Predictions) -> Resolution:
         entities, events, words = prediction.entities, prediction.events, model_input.words
         chains = join_links(entities.options, entities.labels) + join_links(events.options, events.labels, "event")
-        return Resolution(chains, tuple(map(Token, words.starts, words.ends, prediction.tags, words.sentence_starts)))
+        tokens = tuple(map(Token, words.starts, words.ends, prediction.tags, words.sentence_starts))
+        return Resolution(chains, tokens, None if prediction.needs is None else _needs(prediction.needs, words))
+
+
+def _needs(rows: list[NeedRow], words: Words) -> tuple[Need, ...]:
+    firsts = [index for index, starts in enumerate(words.sentence_starts) if starts]
+    spans = [(words.starts[first], words.ends[end - 1]) for first, end in pairwise([*firsts, len(words)])]
+    return tuple(Need(*spans[own], *spans[other], probability, kind) for own, other, probability, kind in sorted(rows))

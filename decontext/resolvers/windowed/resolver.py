@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor
 
+from decontext.errors import RunError
 from decontext.networks.inputs.batch import Batch, group_by_size
 from decontext.networks.inputs.windows import PiecedText, Window, cut_windows
 from decontext.networks.layers import with_dummy
@@ -15,6 +16,7 @@ from decontext.networks.runtime.int8 import one_thread
 from decontext.networks.runtime.prepare import Precision, computing_in, describe_precision, prepare_network
 from decontext.networks.span_ranking.mention_scores import Spans
 from decontext.networks.span_ranking.model import Encoder, SpanModel, WindowModel
+from decontext.networks.span_ranking.needs import KINDS, OFFSETS, NeedScores
 from decontext.networks.span_ranking.ranker import Ranking
 from decontext.networks.span_ranking.tagger import TAGS
 from decontext.resolution import Resolution, Token
@@ -27,6 +29,7 @@ Model = TypeVar("Model", bound=WindowModel[Any])
 # A CPU is fastest while a batch's activations fit its cache; a GPU needs more to stay busy.
 _BATCH_PIECES = {"cpu": 1024, "cuda": 32_768, "mps": 4096}
 _OPTIONS_KEPT = 8
+_LEAST_NEED = 0.02
 
 _log = logging.getLogger(__name__)
 
@@ -49,12 +52,16 @@ class WindowResolver(Generic[Model]):
         return self._read(texts, rank=True)
 
     def tag(self, texts: Sequence[str]) -> list[tuple[Token, ...]]:
-        return [resolution.tokens or () for resolution in self._read(texts, rank=False)]
+        return [resolution.tokens or () for resolution in self.annotate(texts)]
+
+    def annotate(self, texts: Sequence[str]) -> list[Resolution]:
+        return self._read(texts, rank=False)
 
     def predict(self, texts: Sequence[PiecedText], *, rank: bool = True) -> list[Predictions]:
         """Run the network over every window of the texts. Out of memory, it halves its batches for good."""
         self.model.eval()
-        settings, predictions = self.model.settings, [Predictions([""] * len(text.words)) for text in texts]
+        settings, has_needs = self.model.settings, self.model.needs is not None
+        predictions = [Predictions([""] * len(text.words), needs=[] if has_needs else None) for text in texts]
         waiting = [
             (found, window)
             for text, found in zip(texts, predictions, strict=True)
@@ -92,7 +99,13 @@ class WindowResolver(Generic[Model]):
             words = model.encoder(batch)
             # The encoder's integer sums are the same on any number of threads. The float stages above it are not.
             with one_thread() if self.precision == "int8" else nullcontext():
+                if not words.sum(dtype=torch.float32).isfinite():
+                    raise RunError(
+                        "The encoder gave numbers that are not finite. Try --full-precision or another --device"
+                    )
                 tags = model.tagger(words).argmax(-1)
+                if model.needs is not None:
+                    add_needs(model.needs(words, batch), batch.windows, [found for found, _ in members])
                 if rank:
                     self._rank(words, batch, [found for found, _ in members])
         for (found, window), row in zip(members, tags.tolist(), strict=True):
@@ -122,6 +135,21 @@ def add_links(ranking: Ranking, windows: Sequence[Window], links: Sequence[Links
             if owned[index]:
                 options = zip(candidates[index].tolist(), chances[index].tolist(), strict=True)
                 found.options[spans[index]] = [(spans[other], chance) for other, chance in options if chance > 0]
+
+
+def add_needs(scores: NeedScores, windows: Sequence[Window], predictions: Sequence[Predictions]) -> None:
+    """Add the likely needs of each sentence that starts among a window's own words."""
+    chances = scores.pairs.float().sigmoid().cpu().numpy()  # [B, N, offsets, kinds]
+    for window, found, rows in zip(windows, predictions, chances, strict=True):
+        numbers = window.text.sentences  # from 1
+        first, decided = int(numbers[window.first]) - 1, int(numbers[window.own - 1]) if window.own else 0
+        places = (rows >= _LEAST_NEED).nonzero()
+        assert found.needs is not None
+        found.needs += [
+            (first + row, first + row + OFFSETS[offset], round(chance, 3), KINDS[kind])
+            for row, offset, kind, chance in zip(*(part.tolist() for part in (*places, rows[places])), strict=True)
+            if first + row >= decided
+        ]
 
 
 def locate(spans: Spans, windows: Sequence[Window]) -> Iterator[tuple[list[Span], list[bool]]]:

@@ -14,6 +14,7 @@ from decontext.networks.inputs.windows import Ints, Window, cut_windows, split_p
 from decontext.networks.span_ranking.model import WindowModel
 from decontext.networks.span_ranking.tagger import TAGS
 from decontext.training.recipe import CorpusSettings
+from decontext.training.span.needs import WindowNeeds, window_needs
 
 NO_TAG = -100
 _TAG_INDEX = {tag: index for index, tag in enumerate(TAGS)}
@@ -29,6 +30,7 @@ class Example:
     labelled: NDArray[np.bool_]  # [W] whether the corpus labels coreference here
     barred_words: NDArray[np.bool_]  # [W] words that the corpus would not label as mentions, even if they were
     verbs_unlabelled: bool
+    needs: WindowNeeds | None
 
     @property
     def size(self) -> int:
@@ -63,7 +65,15 @@ def make_examples(document: Document, corpus: CorpusSettings, model: WindowModel
             (first - low, last - low, chain) for first, last, chain in mentions if low <= first <= last < window.end
         ]
         if labelled[words].any() or (tags[words] != NO_TAG).any():
-            yield Example(window, inside, tags[words], labelled[words], barred[words], "verbs" in document.unlabelled)
+            yield Example(
+                window=window,
+                mentions=inside,
+                tags=tags[words],
+                labelled=labelled[words],
+                barred_words=barred[words],
+                verbs_unlabelled="verbs" in document.unlabelled,
+                needs=window_needs(document, window),
+            )
 
 
 def collate_labels(examples: Sequence[Example], max_width: int, device: torch.device) -> Labels:

@@ -1,4 +1,4 @@
-"""The span models' objective: antecedents, mentions and tags."""
+"""The span models' objective: antecedents, mentions, tags and needs."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -15,6 +15,7 @@ from decontext.networks.span_ranking.ranker import Ranking
 from decontext.networks.span_ranking.tagger import TAGS
 from decontext.training.recipe import SpanTrainingSettings
 from decontext.training.span.examples import NO_TAG, Example, Labels, collate_labels
+from decontext.training.span.needs import needs_loss
 
 _IS_VERB = torch.tensor([tag.startswith("VB") for tag in TAGS])
 
@@ -25,6 +26,9 @@ def total_loss(model: SpanModel[Any], examples: Sequence[Example], settings: Spa
     words = encode(model.encoder, batch, settings)
     tag_scores = model.tagger(words)  # [B, W, tags]
     loss = settings.tag_weight * tag_loss(tag_scores, labels)
+    needs = [example.needs for example in examples]
+    if model.needs is not None and any(needs):
+        loss = loss + settings.needs_weight * needs_loss(model.needs(words, batch), needs, batch.word_mask)
     if not labels.has_chains:
         return loss
     gold = labels.chains > 0

@@ -30,7 +30,11 @@ class BertRecipe(Recipe):
             resolver = BertResolver.load(start, old)  # which may need no download
         else:
             resolver = BertResolver.untrained(self.encoder, self.ranker)
+            if isinstance(old, BertManifest) and old.needs:
+                resolver.model.add_needs_head()
             start_from(resolver.model, start)
+        if any(document.needs is not None for corpus in corpora for document in corpus):
+            resolver.model.add_needs_head()
         return resolver, SpanTask(resolver.model, self.training)
 
     def pretrained_encoder(self) -> str:
