@@ -6,6 +6,8 @@ from decontext.corpora.document import Document, Span
 
 
 class DocumentBuilder:
+    """Collects words and bracketed mentions, line by line, into a document."""
+
     def __init__(self, genre: str = "") -> None:
         self.genre, self.length = genre, 0
         self.word: Span = (0, 0)  # the latest

@@ -7,6 +7,8 @@ from decontext.networks.runtime.device import choose_device
 
 
 class Network(nn.Module):
+    """A module that knows its device, and which of its weights learn."""
+
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device

@@ -100,7 +100,8 @@ def _load_stanza(settings: Settings, device: str) -> LoadedResolver:
 
 def _load_plugin(settings: Settings, device: str) -> LoadedResolver:
     point = plugins()[settings.resolver]
-    release = f"{point.dist.name} {point.dist.version}" if point.dist else None
+    release = f"{point.dist.name} {point.dist.version}" if point.dist else point.value
+    release += f" {settings.model}" if settings.model else ""
     return LoadedResolver(point.load()(model=settings.model, device=device), settings.model, release)
 
 

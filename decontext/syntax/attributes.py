@@ -14,6 +14,8 @@ FIRST, SECOND, THIRD = 1, 2, 4
 
 @dataclass(frozen=True, slots=True)
 class Attributes:
+    """The number, gender, animacy and person that a mention may have."""
+
     number: int = ANY_NUMBER
     gender: int = ANY_GENDER
     animacy: int = ANY_ANIMACY

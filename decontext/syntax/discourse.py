@@ -21,6 +21,8 @@ _LEVELLED = frozenset({"conj", "xcomp"})  # "buy it and try to open it": the ver
 
 @dataclass(frozen=True)
 class Discourse:
+    """A parsed text with its mentions, their speakers and their candidate antecedents."""
+
     parse: Parse
     phrases: list[Phrase]
     speakers: dict[int, Phrase]  # by number of quotation, where the text says who speaks

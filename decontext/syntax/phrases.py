@@ -22,6 +22,8 @@ _LONGEST = 60  # words; a longer phrase is a parsing error, and is cut at its he
 
 
 class Kind(IntEnum):
+    """What kind of word heads a parsed mention."""
+
     PRONOUN = 0
     COMMON = 1
     PROPER = 2
@@ -30,6 +32,8 @@ class Kind(IntEnum):
 
 @dataclass(slots=True, eq=False)
 class Phrase:
+    """A mention as the parser found it."""
+
     nodes: list[Node]
     head: Node
     kind: Kind

@@ -42,6 +42,8 @@ class Node:
 
 @dataclass(frozen=True)
 class Parse:
+    """A text and its words, which form a tree for each sentence."""
+
     text: str
     nodes: list[Node]
 

@@ -69,6 +69,8 @@ class _Layer(nn.Module):
 
 
 class Bert(nn.Module):
+    """The encoder of BERT or RoBERTa, built from its configuration."""
+
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__()
         self.config = shape = SimpleNamespace(**config)

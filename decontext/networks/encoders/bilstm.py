@@ -19,7 +19,7 @@ _WORD_BYTES = 16
 
 
 class CharacterCnn(nn.Module):
-    """Reads UTF-8 bytes, so no character is unknown. Every word is padded alike, so batch mates have no say."""
+    """Reads UTF-8 bytes, so no character is unknown. Every word is padded alike, whatever its batch."""
 
     def __init__(self, settings: LstmSettings) -> None:
         super().__init__()
@@ -78,6 +78,8 @@ def reversal_of(mask: Tensor) -> Tensor:
 
 
 class LstmEncoder(nn.Module):
+    """Gives each word a vector from its spelling, its word vector and its context."""
+
     def __init__(self, settings: LstmSettings, vectors: WordVectors, context: "PreTrainedModel | None") -> None:
         super().__init__()
         self.settings, self.vectors, self.size = settings, vectors, 2 * settings.cells

@@ -1,6 +1,6 @@
 """Matrix products in int8 on a CPU, for weights that do not learn.
 
-Each row of an input has its own scale, and sums of integers are exact, so other rows have no say in its result.
+Each row of an input has its own scale, and sums of integers are exact, so no result depends on other rows.
 """
 
 from collections.abc import Callable, Iterator
@@ -93,6 +93,8 @@ class _Passing(torch.autograd.Function):
 
 
 class Int8Linear(nn.Module):
+    """Takes the place of a frozen linear layer, and multiplies in int8."""
+
     def __init__(self, linear: nn.Linear, sample: Tensor, *, keep_weights: bool) -> None:
         super().__init__()
         if keep_weights:  # under their names, so that the model can still be saved

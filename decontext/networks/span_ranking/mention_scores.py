@@ -48,7 +48,7 @@ class MentionScorer(nn.Module):
 
 
 def prune(scores: Tensor, valid: Tensor, word_mask: Tensor, ratio: float, forced: Tensor | None = None) -> Spans:
-    """Keep `ratio` spans per word. Each window's quota follows its own length, so batch mates have no say."""
+    """Keep `ratio` spans per word. Each window's quota follows its own length, not its batch's."""
     widths = scores.shape[2]
     scores, valid = scores.flatten(1), valid.flatten(1)  # [B, W * M]
     priority = scores.detach() if forced is None else scores.detach() - MASKED / 2 * forced.flatten(1)

@@ -36,6 +36,8 @@ class Ranking:
 
 
 class SpanRanker(nn.Module):
+    """Keeps the likely mentions of each window, and scores their antecedents."""
+
     def __init__(self, size: int, settings: RankerSettings) -> None:
         super().__init__()
         self.settings = settings

@@ -7,6 +7,8 @@ from decontext.networks.layers import pick, with_dummy
 
 
 class SpanRefiner(nn.Module):
+    """Mixes each span's vector with those of its likely antecedents."""
+
     def __init__(self, size: int) -> None:
         super().__init__()
         self.gate = nn.Linear(2 * size, size)

@@ -20,6 +20,8 @@ _SPANS_AT_ONCE = 2048  # which bounds memory
 
 @dataclass(frozen=True)
 class Shape:
+    """The sizes that a checkpoint's configuration names."""
+
     segment_pieces: int
     max_width: int
     spans_per_word: float
@@ -43,6 +45,8 @@ class _Scorer(nn.Module):
 
 
 class FullSpanModel(Network):
+    """Scores the spans of one window and their antecedents."""
+
     def __init__(self, transformer: Any, shape: Shape, opening: int, closing: int) -> None:
         super().__init__()
         self.transformer, self.shape, self.edges = transformer, shape, (opening, closing)

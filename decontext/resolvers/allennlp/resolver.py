@@ -18,6 +18,8 @@ _PLAIN = str.maketrans("’‘“”", "''\"\"")
 
 
 class AllenNlpResolver:
+    """Resolves a text window by window with a loaded checkpoint."""
+
     def __init__(self, path: Path, device: str) -> None:
         self.model, self.tokenizer = load_archive(path)
         self.model.move_to(device)

@@ -25,6 +25,8 @@ _STEM = 4  # letters: "killed" and "killing" are to match as an entity's repeate
 
 
 class EventModel(WindowModel[TransformerEncoder]):
+    """Holds the encoder, the tag head and both rankers."""
+
     def __init__(
         self,
         encoder: TransformerEncoder,

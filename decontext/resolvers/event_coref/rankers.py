@@ -18,11 +18,15 @@ UNKNOWN_TYPE = -1  # in labels: a mention, but of which type the corpus does not
 
 @dataclass(frozen=True)
 class TypedRanking:
+    """A ranking of antecedents, with each kept span's scores for its type."""
+
     ranking: Ranking
     type_scores: Tensor  # [B, K, T]
 
 
 class TypedRanker(SpanRanker):
+    """A span ranker that also gives each span a type."""
+
     def __init__(self, size: int, settings: RankerSettings, types: int) -> None:
         super().__init__(size, settings)
         hidden = nn.Linear(settings.span_size, settings.span_size)

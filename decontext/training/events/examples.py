@@ -29,6 +29,8 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class EventExample:
+    """One window with the labels of both rankers."""
+
     words: Example
     entities: Layer
     events: Layer
@@ -40,6 +42,8 @@ class EventExample:
 
 @dataclass(frozen=True)
 class LayerLabels:
+    """A batch's labels for one ranker, as tensors."""
+
     types: Tensor  # [B, W, M], 0 for no mention
     chains: Tensor  # [B, W, M]
     typed: Tensor  # [B]

@@ -39,6 +39,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Labels:
+    """A batch's labels, as tensors."""
+
     chains: Tensor  # [B, W, M] chain number, or 0
     barred: Tensor  # [B, W, M] spans on which the labels are silent
     outside: Tensor  # [B, W] words beyond the labelled stretches

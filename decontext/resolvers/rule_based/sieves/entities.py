@@ -11,6 +11,8 @@ _FUNCTION_TAGS = frozenset({"DT", "IN", "TO", "CC", "POS", "HYPH", ",", ".", ":"
 
 @dataclass(slots=True, eq=False)
 class Entity:
+    """The mentions that the sieves have joined so far."""
+
     phrases: list[Phrase]
     attributes: Attributes
     words: set[str]  # its noun phrases' content words
@@ -29,6 +31,8 @@ class Pair:
 
 
 class Entities:
+    """Says which entity each mention of a text belongs to."""
+
     def __init__(self, discourse: Discourse) -> None:
         self.discourse = discourse
         self._entities = list(map(_alone, discourse.phrases))

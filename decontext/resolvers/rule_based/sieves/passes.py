@@ -14,6 +14,8 @@ _DEFINITE = frozenset("the this that these those".split())
 
 @dataclass(frozen=True)
 class Sieve:
+    """One pass over the mentions, with its test for a link."""
+
     test: Callable[[Pair], bool]
     takes: Callable[[Phrase], bool]  # which mentions it tries to resolve
     nested: bool = False  # whether one of the two may contain the other
@@ -21,6 +23,8 @@ class Sieve:
 
 @dataclass(frozen=True)
 class Link:
+    """A mention, its antecedent and the sieve that joined them."""
+
     mention: Phrase
     antecedent: Phrase
     sieve: str
