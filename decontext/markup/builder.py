@@ -5,6 +5,7 @@ from array import array
 from typing import Literal
 
 from decontext.errors import DecontextError
+from decontext.markup.blocks import BlockCollector, in_order
 from decontext.markup.view import Markup, Protected, Span, View
 
 MAX_NESTING = 200
@@ -18,6 +19,7 @@ class ViewBuilder:
 
     def __init__(self, source: str, markup: Markup) -> None:
         self.source, self.markup = source, markup
+        self.blocks = BlockCollector()
         self._parts: list[str] = []
         self._starts, self._ends = array("q"), array("q")
         self._protected: list[Protected] = []
@@ -27,6 +29,11 @@ class ViewBuilder:
         # White space waits until more text follows, so that none is left at either end or before a break.
         self._breaks = 0
         self._space: Span | None = None
+
+    @property
+    def position(self) -> int:
+        """The visible offset that has been reached."""
+        return len(self._starts)
 
     def copy(self, start: int, end: int) -> None:
         """Add source text that reads as it is written."""
@@ -61,7 +68,7 @@ class ViewBuilder:
         """Start a region, which lasts until `close` is called with the same name."""
         if len(self._open) >= MAX_NESTING:
             raise DecontextError(f"The markup nests code or quotes more than {MAX_NESTING} deep. Try --markup text.")
-        self._open.append((name, region, len(self._starts), source_start))
+        self._open.append((name, region, self.position, source_start))
         if region != "quote":
             self._code_depth += 1
 
@@ -72,7 +79,7 @@ class ViewBuilder:
         closed = None
         while closed != name:
             closed, region, start, source_start = self._open.pop()
-            end = len(self._starts)
+            end = self.position
             while start < end and self._starts[start] < source_start:
                 start += 1  # white space that was waiting when the region opened
             if region != "quote":
@@ -90,8 +97,16 @@ class ViewBuilder:
         while self._open:
             self.close(self._open[0][0], len(self.source))
         text = "".join(self._parts)
+        self.blocks.close_all(self.position)
         return View(
-            self.source, self.markup, text, self._starts, self._ends, tuple(self._protected), tuple(self._quotes)
+            self.source,
+            self.markup,
+            text,
+            self._starts,
+            self._ends,
+            protected=tuple(self._protected),
+            block_quotes=tuple(self._quotes),
+            blocks=in_order(self.blocks.closed, text),
         )
 
     def _add_verbatim(self, text: str, start: int) -> None:

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 from decontext.errors import DecontextError
 from decontext.markup.builder import Region, ViewBuilder
-from decontext.markup.view import View
+from decontext.markup.view import BlockKind, View
 
 _PARAGRAPHS = "p div pre blockquote ul ol dl table hr h1 h2 h3 h4 h5 h6 section article details figure".split()
 _BREAKS = dict.fromkeys(_PARAGRAPHS, 2) | dict.fromkeys("br li dt dd tr td th summary caption".split(), 1)
@@ -21,6 +21,16 @@ _REGIONS: dict[str, Region] = {
     "tt": "code",
     "var": "code",
 }
+_BLOCKS: dict[str, BlockKind] = {
+    "ul": "list",
+    "ol": "list",
+    "li": "item",
+    "table": "table",
+    "tr": "row",
+    "td": "cell",
+    "th": "cell",
+}
+_HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _INVISIBLE = ("script", "style", "title")
 _ENTITY = re.compile(r"&(?:#[0-9]{1,10}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 # The parser rescans the rest of the text from each tag that is never closed.
@@ -71,6 +81,18 @@ class HtmlWalker(HTMLParser):
         elif tag in _REGIONS and kind == "close":
             self.builder.close(tag, end)
         self.builder.line_break(_BREAKS.get(tag, 0))
+        if kind != "void" and (tag in _BLOCKS or tag in _HEADING_LEVELS):
+            self._block(tag, opens=kind == "open")
+
+    def _block(self, tag: str, *, opens: bool) -> None:
+        blocks, position = self.builder.blocks, self.builder.position
+        kind = _BLOCKS.get(tag, "heading")
+        if not opens:
+            blocks.close(kind, position)  # by kind, as in a browser: "</h3>" also ends an "<h2>"
+            return
+        blocks.open(kind, kind, position, _HEADING_LEVELS.get(tag, 0))
+        if kind == "cell":
+            blocks.mark_row("header" if tag == "th" else "row")
 
     def _record(self, kind: str, tag: str = "") -> None:
         self._events.append((self.getpos(), kind, tag))

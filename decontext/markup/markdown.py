@@ -1,5 +1,6 @@
 """Reads CommonMark, with tables and formulas, by pulldown-cmark, which reports the source range of every event."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,29 +8,46 @@ import pyromark
 
 from decontext.markup.builder import Region, ViewBuilder
 from decontext.markup.html import HtmlWalker
-from decontext.markup.view import View
+from decontext.markup.view import BlockKind, View
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH | pyromark.Options.ENABLE_MATH
 _BREAKS = dict.fromkeys(("Paragraph", "Heading", "BlockQuote", "CodeBlock", "HtmlBlock", "List", "Table"), 2)
 _BREAKS |= {"Item": 1, "TableCell": 1}
 _REGIONS: dict[str, Region] = {"BlockQuote": "quote", "CodeBlock": "block"}
+_BLOCKS: dict[str, BlockKind] = {
+    "Heading": "heading",
+    "List": "list",
+    "Item": "item",
+    "Table": "table",
+    "TableHead": "header",
+    "TableRow": "row",
+    "TableCell": "cell",
+}
+# YAML between two lines of dashes, as site generators read it. Its first line is a key, unlike a sentence's.
+FRONT_MATTER = re.compile(r"\A\ufeff?---[ \t]*\r?\n(?=[\w-]+:)(?:.*\n){1,200}?(?:---|\.\.\.)[ \t\r]*$", re.MULTILINE)
 
 
 def view_markdown(source: str) -> View:
     """Return the visible text of a Markdown source."""
     builder = ViewBuilder(source, "markdown")
     html = HtmlWalker(builder)
-    characters = _character_offsets(source)
+    body = FRONT_MATTER.sub(lambda match: "\n" * len(match.group()), source)
+    characters = _character_offsets(body)
     open_images = 0  # alternative text is not visible
-    for event, span in pyromark.events_with_range(source, options=_OPTIONS):
+    for event, span in pyromark.events_with_range(body, options=_OPTIONS):
         kind, value = _unpack(event)
         start, end = characters[span["start"]], characters[span["end"]]
         if kind in ("Start", "End"):
-            name = _unpack(value)[0]
+            name, details = _unpack(value)
             if name == "Image":
                 open_images += 1 if kind == "Start" else -1
             builder.line_break(_BREAKS.get(name, 0))
-            if name in _REGIONS and kind == "Start":
+            if name in _BLOCKS and kind == "Start":
+                level = int(details["level"][1]) if name == "Heading" else 0  # "H1" to "H6"
+                builder.blocks.open(name, _BLOCKS[name], builder.position, level)
+            elif name in _BLOCKS:
+                builder.blocks.close(name, builder.position)
+            elif name in _REGIONS and kind == "Start":
                 builder.open(name, _REGIONS[name], start)
             elif name in _REGIONS:
                 builder.close(name, end)

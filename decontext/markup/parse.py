@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from decontext.errors import DecontextError
+from decontext.markup.blocks import plain_text_blocks
 from decontext.markup.html import view_html
 from decontext.markup.markdown import view_markdown
 from decontext.markup.protection import protect
@@ -29,7 +30,8 @@ def parse(source: str, markup: Markup | None = None) -> View:
     """Find the visible text and what is protected in it. With no `markup`, it is detected from the text."""
     if len(source) > MAX_CHARACTERS:
         raise DecontextError(f"The text has {len(source):,} characters; the limit is {MAX_CHARACTERS:,}. Split it.")
-    return protect(replace(_walk(source, markup or detect_markup(source)), source=source))
+    view = protect(replace(_walk(source, markup or detect_markup(source)), source=source))
+    return replace(view, blocks=plain_text_blocks(view)) if view.markup == "text" else view
 
 
 def visible_text(source: str, markup: Markup) -> str:
