@@ -1,41 +1,43 @@
 """Why a text was rewritten as it was, for the terminal."""
 
-from dataclasses import replace
+from decontext.engine import Reading
+from decontext.markup.view import Span, View
+from decontext.resolution import Chain
+from decontext.rewriting.edits import apply_edits
+from decontext.rewriting.plan import Planner, Rules
 
-from decontext.engine import ResolvedText
-from decontext.resolution import Mention
-from decontext.rewriting.kinds import same_for_all
-from decontext.rewriting.plan import Rules
 
-
-def explain(reading: ResolvedText, rules: Rules) -> str:
-    source, result = reading.view.source, reading.rewrite(rules)
-
-    def quoted(start: int, end: int) -> str:
-        return f'"{" ".join(source[start:end].split())}"'
-
-    def described(mention: Mention) -> str:
-        link = "" if mention.antecedent is None else f"{mention.confidence:.2f} to {mention.antecedent + 1}"
-        notes = ", ".join(filter(None, (f"at {mention.start}", mention.label, link)))
-        return f"{quoted(mention.start, mention.end)} ({notes})"
-
-    lines = [result.text.rstrip("\n").replace("\r\n", "\n"), ""]
-    chains = [chain for chain in result.chains if len(chain.mentions) > 1]
-    for chain in chains:
-        lines.append(f"{chain.kind.capitalize()} chain")
-        lines += [f"  {number}. {described(mention)}" for number, mention in enumerate(chain.mentions, 1)]
-    if not chains:
-        lines.append("No chains")
-    made = {edit.start for edit in result.edits}
-    doubtful = [
-        edit
-        for edit in reading.rewrite(replace(rules, min_confidence=same_for_all(0))).edits
-        if edit.start not in made
+def explain(reading: Reading, rules: Rules) -> str:
+    """Return the rewritten text, its chains, its edits, and each linked mention that stayed with the reason."""
+    view, planner = reading.view, Planner(reading.view, reading.resolution, rules)
+    edits = planner.edits()
+    chains = [line for chain in reading.resolution.chains if len(chain.mentions) > 1 for line in _chain(view, chain)]
+    made = [
+        f'  {_quoted(view.source[edit.start : edit.end])} -> "{edit.text}"'
+        f" (at {edit.start}, {edit.kind}, {edit.confidence:.2f})"
+        for edit in edits
     ]
-    for heading, edits in (("Edits", result.edits), ("Too doubtful to make", doubtful)):
-        lines += [heading] * bool(edits)
-        lines += [
-            f'  {quoted(edit.start, edit.end)} -> "{edit.text}" (at {edit.start}, {edit.kind}, {edit.confidence:.2f})'
-            for edit in edits
-        ]
-    return "\n".join(lines + ["No edits"] * (not result.edits))
+    stayed = [f"  {_located(view, span)}: {reason}" for span, reason in planner.left_alone()]
+    lines = [apply_edits(view.source, edits).rstrip("\n").replace("\r\n", "\n"), "", *(chains or ["No chains"])]
+    lines += ["Edits", *made] if made else ["No edits"]
+    lines += ["Left alone", *stayed] if stayed else []
+    return "\n".join(lines)
+
+
+def _chain(view: View, chain: Chain) -> list[str]:
+    lines = [f"{chain.kind.capitalize()} chain"]
+    for number, mention in enumerate(chain.mentions, 1):
+        link = "" if mention.antecedent is None else f"{mention.confidence:.2f} to {mention.antecedent + 1}"
+        lines.append(f"  {number}. {_located(view, (mention.start, mention.end), mention.label, link)}")
+    return lines
+
+
+def _located(view: View, span: Span, *notes: str | None) -> str:
+    """Quote a visible span, and say where it stands in the source."""
+    start, end = span
+    place = "in the title" if view.in_title(start) else f"at {view.to_source(start, end)[0]}"
+    return f"{_quoted(view.text[start:end])} ({', '.join(filter(None, (place, *notes)))})"
+
+
+def _quoted(text: str) -> str:
+    return f'"{" ".join(text.split())}"'

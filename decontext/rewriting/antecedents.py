@@ -1,17 +1,51 @@
 """Chooses what replaces a mention: its chain's representative (Lee et al. 2013, as used by Chai et al. 2022)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import islice
 
 from decontext.resolution import Chain
 from decontext.rewriting.analysis.passage import Passage
 from decontext.rewriting.analysis.phrase import MentionType, TaggedPhrase, read_phrase
 from decontext.rewriting.analysis.triggers import read_trigger
+from decontext.rewriting.confidence import Links
 from decontext.rewriting.kinds import EditKind
 
-_CANDIDATES = 8  # Only the best few are kept, so that a long chain costs linear time.
+# Only the best and the nearest few are candidates, so that a long chain costs linear time.
+_BEST, _NEAREST = 6, 4
+
+
+@dataclass(frozen=True)
+class ChainMention:
+    """A mention with its place in its chain and the earlier mentions that could replace it."""
+
+    passage: Passage
+    phrase: TaggedPhrase
+    chain: int  # the chain's number in the text
+    index: int  # the mention's in the chain
+    links: Links
+    is_event: bool
+    candidates: tuple[tuple[TaggedPhrase, int], ...]  # each with its index; none is a pronoun
+    previous: tuple[TaggedPhrase, ...]  # the nearest mentions before it, pronouns too, in text order
+
+    @property
+    def kind(self) -> EditKind:
+        """The kind of edit that would replace it."""
+        if self.is_event:
+            return "event"
+        return "pronoun" if self.phrase.type == MentionType.PRONOUN else "noun_phrase"
+
+    def choices(self) -> Iterator["Choice"]:
+        """Yield the candidates that outrank the mention, the best first.
+
+        A name beats a common noun beats a pronoun; then more words win; then the earliest. A title or a heading
+        is a candidate only while the text itself has not named the entity.
+        """
+        view = self.passage.view
+        in_text = [pair for pair in self.candidates if not view.is_context(pair[0].span[0])]
+        for phrase, index in sorted(in_text or self.candidates, key=_best_first):
+            if phrase.rank > self.phrase.rank:
+                confidence = self.links.confidence(self.index, index)
+                yield Choice(self.passage, self.phrase, phrase, confidence, self.kind, self.previous)
 
 
 @dataclass(frozen=True)
@@ -22,56 +56,42 @@ class Choice:
     mention: TaggedPhrase
     antecedent: TaggedPhrase
     confidence: float
-    is_event: bool
+    kind: EditKind
+    previous: tuple[TaggedPhrase, ...]  # the chain's nearest mentions before this one, in text order
 
     @property
-    def kind(self) -> EditKind:
-        if self.is_event:
-            return "event"
-        return "pronoun" if self.mention.type == MentionType.PRONOUN else "noun_phrase"
+    def in_one_sentence(self) -> bool:
+        return self.mention.sentence == self.antecedent.sentence
 
 
-def choose_antecedents(passage: Passage, chain: Chain, is_sure: Callable[[Choice], bool]) -> Iterator[Choice]:
-    """Pair each mention with the best one before it, where that outranks it and is no pronoun.
-
-    A name beats a common noun beats a pronoun; then more words win; then the earliest. A candidate beyond a weak
-    link gives way to the next best, so that the link neither renames the rest of the chain nor silences it.
-    """
-    read = read_trigger if chain.kind == "event" else read_phrase
-    phrases = [(read(passage, mention.start, mention.end), index) for index, mention in enumerate(chain.mentions)]
-    ordered = sorted(
-        ((p, index) for p, index in phrases if p and p.type != MentionType.VERB),
-        key=lambda pair: (pair[0].first, -pair[0].end),
-    )
-    confidences = cache(partial(_path_confidences, chain))
-    candidates: list[tuple[TaggedPhrase, int]] = []  # the best first
-    for phrase, index in ordered:
-        choices = (
-            Choice(passage, phrase, other, confidences(place)[index], chain.kind == "event")
-            for other, place in candidates
-            if other.rank > phrase.rank
+def read_chain(passage: Passage, chain: Chain, number: int) -> Iterator[ChainMention]:
+    """Yield the chain's mentions in text order, but for verbs and spans that hold no word."""
+    is_event = chain.kind == "event"
+    read = read_trigger if is_event else read_phrase
+    phrases = [read(passage, mention.start, mention.end) for mention in chain.mentions]
+    links = Links(chain, phrases)
+    nominal = [(phrase, index) for index, phrase in enumerate(phrases) if phrase and phrase.type != MentionType.VERB]
+    best: list[tuple[TaggedPhrase, int]] = []
+    nearest: list[tuple[TaggedPhrase, int]] = []
+    previous: tuple[TaggedPhrase, ...] = ()
+    for phrase, index in sorted(nominal, key=lambda pair: (pair[0].first, -pair[0].end)):
+        candidates = tuple({pair[1]: pair for pair in (*best, *nearest)}.values())
+        yield ChainMention(
+            passage=passage,
+            phrase=phrase,
+            chain=number,
+            index=index,
+            links=links,
+            is_event=is_event,
+            candidates=candidates,
+            previous=previous,
         )
-        yield from islice(filter(is_sure, choices), 1)
-        if phrase.type > MentionType.PRONOUN and (
-            len(candidates) < _CANDIDATES or phrase.rank > candidates[-1][0].rank
-        ):
-            candidates = sorted([*candidates, (phrase, index)], key=lambda pair: pair[0].rank, reverse=True)
-            del candidates[_CANDIDATES:]
+        previous = (*previous, phrase)[-_NEAREST:]
+        if phrase.type != MentionType.PRONOUN:
+            best = sorted([*best, (phrase, index)], key=_best_first)[:_BEST]
+            nearest = [*nearest, (phrase, index)][-_NEAREST:]
 
 
-def _path_confidences(chain: Chain, source: int) -> dict[int, float]:
-    """For each mention, the product of the confidences of the links between it and mention `source`."""
-    neighbours: list[list[tuple[int, float]]] = [[] for _ in chain.mentions]
-    for index, mention in enumerate(chain.mentions):
-        # A resolver that names no antecedent has still put the mention in this chain.
-        antecedent = index - 1 if mention.antecedent is None else mention.antecedent
-        if 0 <= antecedent < len(neighbours):
-            neighbours[index].append((antecedent, mention.confidence))
-            neighbours[antecedent].append((index, mention.confidence))
-    reached, queue = {source: 1.0}, [source]
-    for index in queue:
-        for other, confidence in neighbours[index]:
-            if other not in reached:
-                reached[other] = reached[index] * confidence
-                queue.append(other)
-    return dict.fromkeys(range(len(neighbours)), 0.0) | reached
+def _best_first(candidate: tuple[TaggedPhrase, int]) -> tuple[int, int, int]:
+    mention_type, words = candidate[0].rank
+    return -mention_type, -words, candidate[0].first

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from decontext.rewriting.kinds import EditKind
 
@@ -17,6 +18,7 @@ class Edit:
     antecedent_start: int
     antecedent_end: int
     confidence: float
+    antecedent_in: Literal["text", "context"] = "text"  # with "context", the antecedent's offsets are into the title
 
 
 def splice(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:

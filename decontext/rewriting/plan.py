@@ -1,21 +1,26 @@
 """Plans the edits of one text from its resolution."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from decontext.markup.parse import visible_text
-from decontext.markup.view import View
+from decontext.lexicon import REPLACEABLE
+from decontext.markup.view import Span, View
 from decontext.resolution import Resolution
-from decontext.rewriting.analysis.passage import Passage
-from decontext.rewriting.antecedents import Choice, choose_antecedents
-from decontext.rewriting.edits import Edit, splice
+from decontext.rewriting.analysis.passage import REACH, Passage
+from decontext.rewriting.analysis.phrase import MentionType
+from decontext.rewriting.antecedents import ChainMention, Choice, read_chain
+from decontext.rewriting.edits import Edit
 from decontext.rewriting.fitting.paste import Paste, paste_fitted, paste_verbatim
-from decontext.rewriting.guards.always import ALWAYS, is_in_mode
-from decontext.rewriting.guards.repetition import repeats_too_often
-from decontext.rewriting.kinds import KINDS, EditKind
-from decontext.settings import Mode, Settings
+from decontext.rewriting.guards.always import ALWAYS, why_never_replaced
+from decontext.rewriting.guards.markup import keeping_markup
+from decontext.rewriting.guards.reasons import first_objection
+from decontext.rewriting.guards.repetition import SHORT, is_pasted_already, repeats_too_often
+from decontext.rewriting.kinds import KINDS, EditKind, Mode, Scope
 
-_MAX_CHECKS = 64  # re-parses of one text, which keeps the cost linear however many pastes disturb its markup
+MAX_WORDS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,72 +30,203 @@ class Rules:
     mode: Mode = "pronoun"
     verbatim: bool = False
     min_confidence: Mapping[str, float] = field(default_factory=dict)  # by kind of edit
-    max_words: int = Settings.max_words
+    max_words: int = MAX_WORDS
+    scope: Scope = "all"
 
     def threshold(self, kind: EditKind) -> float:
         """The minimum confidence for a kind of edit: the one that was given, or else the kind's default."""
         return self.min_confidence.get(kind, KINDS[kind].default_confidence)
 
 
+@dataclass(frozen=True)
+class Decision:
+    """What becomes of a mention: a paste, or the reason for which it stays."""
+
+    mention: ChainMention
+    outcome: Paste | str
+
+
 def plan_edits(view: View, resolution: Resolution, rules: Rules) -> tuple[Edit, ...]:
     """Return the edits in order. The resolution's offsets are into the visible text, the edits' into the source."""
-    passage = Passage(view, resolution.tokens or ())
-
-    def is_sure(choice: Choice) -> bool:
-        return round(choice.confidence, 3) >= rules.threshold(choice.kind)
-
-    linked = (chain for chain in resolution.chains if len(chain.mentions) > 1)
-    choices = [
-        choice
-        for chain in linked
-        for choice in choose_antecedents(passage, chain, is_sure)
-        if is_in_mode(choice, rules.mode) and not any(rule(choice) for rule in ALWAYS)
-    ]
-    # An outer mention sorts before those inside it, so it wins. A mention in two chains follows the surer one.
-    choices.sort(key=lambda choice: (choice.mention.first, -choice.mention.end, -choice.confidence))
-    return tuple(_edit(view, paste) for paste in _keeping_markup(view, list(_pastes(view, choices, rules))))
+    return Planner(view, resolution, rules).edits()
 
 
-def _pastes(view: View, choices: Sequence[Choice], rules: Rules) -> Iterator[Paste]:
-    """Yield the pastes that are made, in order and without overlaps."""
-    resolved: dict[int, Paste] = {}
-    made: list[Paste] = []
-    for choice in choices:
-        paste = paste_verbatim(choice) if rules.verbatim else paste_fitted(choice, resolved, rules.max_words)
-        if paste is None or (made and paste.start < made[-1].end):
-            continue
-        resolved.setdefault(paste.start, paste)
-        changes = paste.spelled()[0] != view.text[paste.start : paste.end]
-        if (
-            changes
-            and view.is_unbroken(paste.start, paste.end)
-            and (rules.verbatim or not repeats_too_often(paste, made))
-        ):
-            made.append(paste)
-            yield paste
+class Planner:
+    """Finds once what each mention of a text could become, and then picks the edits for all of it or for parts."""
+
+    def __init__(self, view: View, resolution: Resolution, rules: Rules) -> None:
+        self._view, self._rules = view, rules
+        self._chains = [chain for chain in resolution.chains if len(chain.mentions) > 1]
+        passage = Passage(view, (resolution.tokens or ()) if self._chains else ())
+        mentions = [
+            mention for number, chain in enumerate(self._chains) for mention in read_chain(passage, chain, number)
+        ]
+        self._resolved: dict[int, list[Paste]] = defaultdict(list)  # by start, for mentions inside an antecedent
+        self._possible: list[Decision] = []
+        for mention in sorted(mentions, key=lambda mention: (mention.phrase.first, -mention.phrase.end)):
+            outcome = self._fit_best(mention)
+            self._possible.append(Decision(mention, outcome))
+            if isinstance(outcome, Paste):
+                self._resolved[outcome.start].append(outcome)
+        self._possible.sort(key=_outer_and_surer_first)
+
+    def edits(self) -> tuple[Edit, ...]:
+        """Return the edits of the whole text, within the rules' scope."""
+        return tuple(map(self._edit, _pastes(self._decisions)))
+
+    def left_alone(self) -> list[tuple[Span, str]]:
+        """Return the visible span of each mention that `edits` leaves, but for its chain's first, and the reason."""
+        outcomes = {(item.mention.chain, item.mention.index): item.outcome for item in self._decisions}
+        return sorted(
+            ((mention.start, mention.end), outcome)
+            for number, chain in enumerate(self._chains)
+            for index, mention in enumerate(chain.mentions[1:], 1)
+            if isinstance(outcome := outcomes.get((number, index), "is no noun phrase"), str)
+        )
+
+    @cached_property
+    def _decisions(self) -> list[Decision]:
+        """The decision on every mention of the whole text, in order."""
+        decisions = list(self._pick(self._possible, _sentence if self._rules.scope == "sentence" else None))
+        safe = set(map(id, keeping_markup(self._view, _pastes(decisions))))
+        return [
+            decision
+            if isinstance(decision.outcome, str) or id(decision.outcome) in safe
+            else Decision(decision.mention, "would change the markup")
+            for decision in decisions
+        ]
+
+    def edits_within(self, shown: Sequence[Span]) -> tuple[Edit, ...]:
+        """Return the edits for a reader who sees only these visible spans, which are in order.
+
+        A mention is edited only where the spans have not yet named its entity, by their own words or by an edit.
+        """
+        inside: list[Decision] = []
+        for start, end in shown:
+            first, last = (bisect_left(self._possible, offset, key=_start) for offset in (start, end))
+            inside += [
+                decision
+                if isinstance(decision.outcome, str)
+                or (decision.outcome.end <= end and id(decision.outcome) in self._safe)
+                else Decision(decision.mention, "would change the markup")
+                for decision in self._possible[first:last]
+            ]
+        return tuple(map(self._edit, _pastes(self._pick(inside, part_of=lambda mention: 0))))
+
+    @cached_property
+    def _safe(self) -> set[int]:
+        """The ids of the possible pastes that leave the markup as it is. Parsing anew for every part would be slow."""
+        return set(map(id, keeping_markup(self._view, _pastes(self._possible))))
+
+    def _fit_best(self, mention: ChainMention) -> Paste | str:
+        """Paste the best antecedent that is sure enough and fits. If none does, say what is wrong with the best."""
+        if reason := why_never_replaced(mention, self._rules.mode):
+            return reason
+        threshold, surest = self._rules.threshold(mention.kind), None
+        objections: list[str] = []
+        for choice in mention.choices():
+            if round(choice.confidence, 3) < threshold:
+                surest = max(surest or 0.0, choice.confidence)
+                continue
+            outcome = self._fit(choice, self._rules.max_words)
+            if isinstance(outcome, Paste) or self._rules.verbatim or mention.phrase.type != MentionType.PRONOUN:
+                return outcome
+            objections.append(outcome)
+        if objections:
+            return objections[0]
+        return "no earlier mention says more" if surest is None else f"confidence {surest:.3f} is below {threshold:g}"
+
+    def _fit(self, choice: Choice, max_words: int, *, repeated: bool = False) -> Paste | str:
+        if reason := first_objection(ALWAYS, choice):
+            return reason
+        if self._rules.verbatim:
+            paste: Paste | str = paste_verbatim(choice)
+        else:
+            paste = paste_fitted(choice, self._resolved, max_words, repeated=repeated)
+        if isinstance(paste, str):
+            return paste
+        if paste.spelled[0] == self._view.text[paste.start : paste.end]:
+            return "gains nothing"
+        return paste if self._view.is_unbroken(paste.start, paste.end) else "would change the markup"
+
+    def _pick(self, possible: Sequence[Decision], part_of: Callable[[ChainMention], int] | None) -> Iterator[Decision]:
+        """Decide on each mention in turn.
+
+        `part_of` numbers the parts that are read on their own. Within one, an entity that has been named is left
+        alone. Without it every mention is replaced, as far as the sentence bears the repetition.
+        """
+        named: set[tuple[int, int]] = set()
+        # After a pronoun that stays, or before the name itself, a pasted name would read as someone else.
+        staying = {_entity_in_sentence(item.mention): item.mention for item in possible[::-1] if _names(item.mention)}
+        made: list[Paste] = []
+        for decision in possible:
+            mention, outcome = decision.mention, decision.outcome
+            entity_in_part = mention.chain, part_of(mention) if part_of else 0
+            if isinstance(outcome, Paste):
+                if made and outcome.start < made[-1].end:
+                    outcome = "is inside another edit"
+                elif part_of is None:
+                    outcome = outcome if self._rules.verbatim else self._without_repeating(outcome, made)
+                elif entity_in_part in named:
+                    outcome = "the entity has just been named"
+                elif staying.get(_entity_in_sentence(mention), mention) is not mention:
+                    outcome = "another mention of the entity stays in the sentence"
+            if isinstance(outcome, Paste):
+                made.append(outcome)
+            elif mention.phrase.words[0].form in REPLACEABLE:
+                staying.setdefault(_entity_in_sentence(mention), mention)
+            if isinstance(outcome, Paste) or _names(mention):
+                named.add(entity_in_part)
+            yield Decision(mention, outcome)
+
+    def _without_repeating(self, paste: Paste, made: Sequence[Paste]) -> Paste | str:
+        neighbours = [
+            other for other in made[-REACH:] if other.choice.mention.sentence == paste.choice.mention.sentence
+        ]
+        if repeats_too_often(paste, neighbours):
+            return "repeats too often"
+        if paste.length > SHORT and is_pasted_already(paste, neighbours):
+            shorter = self._fit(paste.choice, min(SHORT, self._rules.max_words), repeated=True)
+            return shorter if isinstance(shorter, Paste) else "repeats too often"
+        return paste
+
+    def _edit(self, paste: Paste) -> Edit:
+        view, choice = self._view, paste.choice
+        start, end = view.to_source(paste.start, paste.end)
+        antecedent_start, antecedent_end = view.to_source(*choice.antecedent.span)
+        return Edit(
+            start=start,
+            end=end,
+            text=paste.spelled[1],
+            kind=choice.kind,
+            antecedent_start=antecedent_start,
+            antecedent_end=antecedent_end,
+            confidence=round(choice.confidence, 3),
+            antecedent_in="context" if view.in_title(choice.antecedent.span[0]) else "text",
+        )
 
 
-def _keeping_markup(view: View, pastes: list[Paste]) -> list[Paste]:
-    """Drop pastes after which the source would parse differently, such as a "*" that pairs with a later one."""
-    if view.markup == "text" or not pastes:
-        return pastes
-    kept: list[Paste] = []
-    groups = [pastes]
-    for _ in range(_MAX_CHECKS):
-        if not groups:
-            break
-        group = groups.pop()
-        spelled = [(paste.start, paste.end, *paste.spelled()) for paste in kept + group]
-        source = splice(view.source, ((*view.to_source(start, end), new) for start, end, _, new in spelled))
-        expected = splice(view.text, ((start, end, new) for start, end, new, _ in spelled))
-        if visible_text(source, view.markup).split() == expected.split():
-            kept += group
-        elif len(group) > 1:
-            groups += [group[len(group) // 2 :], group[: len(group) // 2]]
-    return kept
+def _pastes(decisions: Iterable[Decision]) -> list[Paste]:
+    return [decision.outcome for decision in decisions if isinstance(decision.outcome, Paste)]
 
 
-def _edit(view: View, paste: Paste) -> Edit:
-    choice, confidence = paste.choice, round(paste.choice.confidence, 3)
-    start, end = view.to_source(paste.start, paste.end)
-    return Edit(start, end, paste.spelled()[1], choice.kind, *view.to_source(*choice.antecedent.span), confidence)
+def _outer_and_surer_first(decision: Decision) -> tuple[int, int, float]:
+    """An outer mention wins over those inside it, and a mention in two chains follows the surer one."""
+    confidence = decision.outcome.choice.confidence if isinstance(decision.outcome, Paste) else 0
+    return decision.mention.phrase.first, -decision.mention.phrase.end, -confidence
+
+
+def _start(decision: Decision) -> int:
+    return decision.mention.phrase.words[0].start
+
+
+def _sentence(mention: ChainMention) -> int:
+    return mention.phrase.sentence
+
+
+def _names(mention: ChainMention) -> bool:
+    return mention.phrase.type != MentionType.PRONOUN
+
+
+def _entity_in_sentence(mention: ChainMention) -> tuple[int, int]:
+    return mention.chain, mention.phrase.sentence

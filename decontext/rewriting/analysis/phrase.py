@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 from decontext.lexicon import PRONOUNS
 from decontext.rewriting.analysis import english
@@ -33,16 +34,20 @@ class TaggedPhrase:
     type: MentionType
     possessive: bool  # an 's follows that belongs to the mention
 
-    @property
+    @cached_property
     def rank(self) -> tuple[MentionType, int]:
         """The phrase's worth as an antecedent: its type first, then its length."""
         return self.type, count_words(self.words)
 
     @property
+    def sentence(self) -> int:
+        return self.words[0].sentence
+
+    @cached_property
     def core(self) -> tuple[Word, ...]:
         return self.words[: core_length(self.words)]
 
-    @property
+    @cached_property
     def head(self) -> Word:
         return find_head(self.words)
 

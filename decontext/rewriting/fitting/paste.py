@@ -1,7 +1,8 @@
 """Fitting an antecedent into a mention's place."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from decontext.lexicon import THIRD_PERSON
 from decontext.rewriting.analysis import slot
@@ -16,6 +17,7 @@ from decontext.rewriting.fitting.verbs import Ending, verb_ending
 from decontext.rewriting.guards.general import GUARDS
 from decontext.rewriting.guards.misreadings import MISREADINGS
 from decontext.rewriting.guards.noun_phrases import NOUN_PHRASE_GUARDS
+from decontext.rewriting.guards.reasons import first_objection
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,14 @@ class Paste:
     ending: str = ""  # an 's, or the verb that changes with it
     verbatim: bool = False
 
+    @property
+    def length(self) -> int:
+        """The number of words in the phrase."""
+        return len(spell(self.phrase)[0].split())
+
+    @cached_property
     def spelled(self) -> tuple[str, str]:
-        """Return the visible text and the source text."""
+        """The visible text and the source text."""
         text, source = spell(self.phrase if self.verbatim else capitalise_for(self.choice, list(self.phrase)))
         return text + self.ending, source + self.ending
 
@@ -44,12 +52,14 @@ def paste_verbatim(choice: Choice) -> Paste:
     return Paste(choice, mention.words[0].start, end, fragments, verbatim=True)
 
 
-def paste_fitted(choice: Choice, earlier: Mapping[int, Paste], max_words: int) -> Paste | None:
+def paste_fitted(
+    choice: Choice, earlier: Mapping[int, Sequence[Paste]], max_words: int, *, repeated: bool = False
+) -> Paste | str:
     """Fit the antecedent in, or return None if the mention stays. `earlier` holds the pastes so far by start."""
-    if any(guard(choice) for guard in (*GUARDS, *MISREADINGS)) or not (
-        trimmed := trimming.trim(choice.antecedent.words)
-    ):
-        return None
+    if reason := first_objection((*GUARDS, *MISREADINGS), choice):
+        return reason
+    if not (trimmed := trimming.trim(choice.antecedent.words)):
+        return "empty antecedent"
     article, words = make_definite(trimmed, choice)
     for candidate in _lengths(choice, words):
         fragments = _copy(choice, candidate, earlier)
@@ -59,7 +69,7 @@ def paste_fitted(choice: Choice, earlier: Mapping[int, Paste], max_words: int) -
             continue  # a new pronoun would make the sentence lean on its context more, not less
         if candidate and len(spell(fragments)[0].split()) <= max_words:
             return _finish(choice, candidate, tuple(fragments))
-    return None
+    return "no short form of the antecedent fits"
 
 
 def _lengths(choice: Choice, words: WordRun) -> list[WordRun]:
@@ -73,7 +83,7 @@ def _lengths(choice: Choice, words: WordRun) -> list[WordRun]:
     return [words, trimming.core(words)]
 
 
-def _copy(choice: Choice, words: WordRun, earlier: Mapping[int, Paste]) -> list[Fragment]:
+def _copy(choice: Choice, words: WordRun, earlier: Mapping[int, Sequence[Paste]]) -> list[Fragment]:
     """Copy the words, with the mentions among them resolved in turn."""
     passage = choice.passage
     fragments: list[Fragment] = []
@@ -81,8 +91,18 @@ def _copy(choice: Choice, words: WordRun, earlier: Mapping[int, Paste]) -> list[
     for previous, word in zip((None, *words), words, strict=False):
         if word.start < position:
             continue
-        fragment, inner = copy_word(passage.view, word, previous), earlier.get(word.start)
-        if inner and inner.end <= words[-1].end and inner.choice.mention.span != choice.antecedent.span:
+        fragment, inner = (
+            copy_word(passage.view, word, previous),
+            next(
+                (
+                    paste
+                    for paste in earlier.get(word.start, ())
+                    if paste.end <= words[-1].end and paste.choice.mention.span != choice.antecedent.span
+                ),
+                None,
+            ),
+        )
+        if inner:
             fragments += [replace(inner.phrase[0], spaced=fragment.spaced), *inner.phrase[1:]]
             fragments += [Fragment.literal(inner.ending, spaced=False)] if inner.ending else []
             position = inner.end
@@ -93,17 +113,17 @@ def _copy(choice: Choice, words: WordRun, earlier: Mapping[int, Paste]) -> list[
     return fragments
 
 
-def _finish(choice: Choice, words: WordRun, fragments: tuple[Fragment, ...]) -> Paste | None:
+def _finish(choice: Choice, words: WordRun, fragments: tuple[Fragment, ...]) -> Paste | str:
     """Add the 's or the verb that the new phrase needs. Return None if the mention stays after all."""
     mention = choice.mention
-    if mention.type != MentionType.PRONOUN and any(guard(choice, words) for guard in NOUN_PHRASE_GUARDS):
-        return None
+    if mention.type != MentionType.PRONOUN and (reason := first_objection(NOUN_PHRASE_GUARDS, choice, words)):
+        return reason
     if slot.is_possessive(choice):
         ending: Ending | None = Ending(int(mention.type != MentionType.PRONOUN), possessive_ending(words))
     else:
         ending = verb_ending(choice, is_plural(words))
     if ending is None:
-        return None
+        return "the verbs cannot be made to agree"
     return Paste(
         choice,
         mention.words[0].start,

@@ -2,17 +2,21 @@
 
 from decontext.lexicon import REPLACEABLE
 from decontext.rewriting.analysis.phrase import MentionType
-from decontext.rewriting.antecedents import Choice
+from decontext.rewriting.antecedents import ChainMention, Choice
 from decontext.rewriting.kinds import KINDS
 from decontext.settings import Mode
 
 
-def is_in_mode(choice: Choice, mode: Mode) -> bool:
-    """Whether the mode replaces mentions of this sort."""
-    mention, spec = choice.mention, KINDS[choice.kind]
-    if mention.type != MentionType.PRONOUN:
-        return mode in spec.noun_phrases_in
-    return mode in spec.pronouns_in and len(mention.words) == 1 and mention.words[0].form in REPLACEABLE
+def why_never_replaced(mention: ChainMention, mode: Mode) -> str | None:
+    """Return the reason for which no antecedent can replace the mention, or None."""
+    phrase, spec = mention.phrase, KINDS[mention.kind]
+    if mention.passage.view.is_context(phrase.words[0].start):
+        return "is in a title or a heading"
+    if phrase.type != MentionType.PRONOUN:
+        return None if mode in spec.noun_phrases_in else f"{mode} mode leaves noun phrases alone"
+    if mode in spec.pronouns_in and len(phrase.words) == 1 and phrase.words[0].form in REPLACEABLE:
+        return None
+    return "only plain third-person pronouns are replaced"
 
 
 def touches_protected_text(choice: Choice) -> bool:

@@ -20,7 +20,7 @@ def has_its_own_modifier(choice: Choice, pasted: Sequence[Word]) -> bool:
 
 def loses_its_owner(choice: Choice, pasted: Sequence[Word]) -> bool:
     """An event has an owner, as in "their launch". Triggers are linked as bare words, which says nothing of owners."""
-    return choice.is_event and choice.mention.words[0].tag == "PRP$"
+    return choice.kind == "event" and choice.mention.words[0].tag == "PRP$"
 
 
 def differs_in_number(choice: Choice, pasted: Sequence[Word]) -> bool:

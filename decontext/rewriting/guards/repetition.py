@@ -2,31 +2,40 @@
 
 from collections.abc import Sequence
 
-from decontext.rewriting.analysis.passage import REACH
 from decontext.rewriting.fitting.paste import Paste
 
+SHORT = 3  # words; a longer phrase is pasted only once in a sentence
 _DETERMINERS = ("the", "this", "that", "these", "those")
 
 
 def repeats_too_often(paste: Paste, made: Sequence[Paste]) -> bool:
-    """Whether the sentence already has the phrase as often as it may. `made` holds the pastes before this one."""
+    """Whether the sentence already has the phrase as often as it may. `made` holds the sentence's earlier pastes."""
     choice = paste.choice
     passage, mention, antecedent = choice.passage, choice.mention, choice.antecedent
-    forms = _forms(paste)
-    stem = forms[1:] if len(forms) > 1 and forms[0] in _DETERMINERS else forms
-    neighbours = [
-        other for other in made[-REACH:] if other.choice.mention.words[0].sentence == mention.words[0].sentence
-    ]
     # Spans that are replaced or counted on their own are blanked, so that nothing counts twice.
-    taken = [(other.start, other.end) for other in (*neighbours, paste)] + [antecedent.span]
+    taken = [(other.start, other.end) for other in (*made, paste)] + [antecedent.span]
     sentence = [*reversed(passage.before(mention.first)), *passage.after(mention.first)]
     standing = ["" if any(start <= word.start < end for start, end in taken) else word.form for word in sentence]
     count = (
-        (antecedent.words[0].sentence == mention.words[0].sentence)
-        + _occurrences(stem, standing)
-        + sum(other.choice.antecedent is antecedent or _occurrences(stem, _forms(other)) > 0 for other in neighbours)
+        int(choice.in_one_sentence)
+        + _occurrences(_stem(paste), standing)
+        + sum(_same_phrase(paste, other) for other in made)
     )
-    return count >= (2 if sum(fragment.spaced for fragment in paste.phrase) > 3 else 3)
+    return count >= (2 if paste.length > SHORT else 3)
+
+
+def is_pasted_already(paste: Paste, made: Sequence[Paste]) -> bool:
+    """Whether one of the sentence's earlier pastes holds the same phrase."""
+    return any(_same_phrase(paste, other) for other in made)
+
+
+def _same_phrase(paste: Paste, other: Paste) -> bool:
+    return other.choice.antecedent is paste.choice.antecedent or _occurrences(_stem(paste), _forms(other)) > 0
+
+
+def _stem(paste: Paste) -> list[str]:
+    forms = _forms(paste)
+    return forms[1:] if len(forms) > 1 and forms[0] in _DETERMINERS else forms
 
 
 def _forms(paste: Paste) -> list[str]:
