@@ -12,6 +12,9 @@ from decontext.rewriting.kinds import EditKind
 
 # Only the best and the nearest few are candidates, so that a long chain costs linear time.
 _BEST, _NEAREST = 6, 4
+_REMEMBERED = 8  # earlier mentions that the rules can look at
+
+Candidate = tuple[TaggedPhrase, int]  # an earlier mention, and its index in the chain
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class ChainMention:
     index: int  # the mention's in the chain
     links: Links
     is_event: bool
-    candidates: tuple[tuple[TaggedPhrase, int], ...]  # each with its index; none is a pronoun
+    candidates: tuple[Candidate, ...]  # none is a pronoun
     previous: tuple[TaggedPhrase, ...]  # the nearest mentions before it, pronouns too, in text order
 
     @property
@@ -34,15 +37,17 @@ class ChainMention:
             return "event"
         return "pronoun" if self.phrase.type == MentionType.PRONOUN else "noun_phrase"
 
-    def choices(self) -> Iterator["Choice"]:
+    def choices(self, *, verbatim: bool) -> Iterator["Choice"]:
         """Yield the candidates that outrank the mention, the best first.
 
         A name beats a common noun beats a pronoun; then more words win; then the earliest. A title or a heading
-        is a candidate only while the text itself has not named the entity.
+        is a candidate only while the text itself has not named the entity. Of a name that is repeated letter for
+        letter the latest use comes first, since the confidence rests on that; `verbatim` keeps the paper's order.
         """
         view = self.passage.view
         in_text = [pair for pair in self.candidates if not view.is_context(pair[0].span[0])]
-        for phrase, index in sorted(in_text or self.candidates, key=_best_first):
+        ordered = sorted(in_text or self.candidates, key=_best_first)
+        for phrase, index in ordered if verbatim else _latest_use_first(ordered):
             if phrase.rank > self.phrase.rank:
                 confidence = self.links.confidence(self.index, index)
                 yield Choice(self.passage, self.phrase, phrase, confidence, self.kind, self.previous)
@@ -71,8 +76,8 @@ def read_chain(passage: Passage, chain: Chain, number: int) -> Iterator[ChainMen
     phrases = [read(passage, mention.start, mention.end) for mention in chain.mentions]
     links = Links(chain, phrases)
     nominal = [(phrase, index) for index, phrase in enumerate(phrases) if phrase and phrase.type != MentionType.VERB]
-    best: list[tuple[TaggedPhrase, int]] = []
-    nearest: list[tuple[TaggedPhrase, int]] = []
+    best: list[Candidate] = []
+    nearest: list[Candidate] = []
     previous: tuple[TaggedPhrase, ...] = ()
     for phrase, index in sorted(nominal, key=lambda pair: (pair[0].first, -pair[0].end)):
         candidates = tuple({pair[1]: pair for pair in (*best, *nearest)}.values())
@@ -86,12 +91,20 @@ def read_chain(passage: Passage, chain: Chain, number: int) -> Iterator[ChainMen
             candidates=candidates,
             previous=previous,
         )
-        previous = (*previous, phrase)[-_NEAREST:]
+        previous = (*previous, phrase)[-_REMEMBERED:]
         if phrase.type != MentionType.PRONOUN:
             best = sorted([*best, (phrase, index)], key=_best_first)[:_BEST]
             nearest = [*nearest, (phrase, index)][-_NEAREST:]
 
 
-def _best_first(candidate: tuple[TaggedPhrase, int]) -> tuple[int, int, int]:
+def _latest_use_first(candidates: list[Candidate]) -> list[Candidate]:
+    uses: dict[object, list[Candidate]] = {}
+    for phrase, index in candidates:
+        name = tuple(word.text for word in phrase.words) if phrase.type == MentionType.PROPER else index
+        uses.setdefault(name, []).insert(0, (phrase, index))
+    return [candidate for group in uses.values() for candidate in group]
+
+
+def _best_first(candidate: Candidate) -> tuple[int, int, int]:
     mention_type, words = candidate[0].rank
     return -mention_type, -words, candidate[0].first

@@ -124,7 +124,7 @@ class Planner:
             return reason
         threshold, surest = self._rules.threshold(mention.kind), None
         objections: list[str] = []
-        for choice in mention.choices():
+        for choice in mention.choices(verbatim=self._rules.verbatim):
             if round(choice.confidence, 3) < threshold:
                 surest = max(surest or 0.0, choice.confidence)
                 continue

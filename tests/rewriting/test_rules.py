@@ -93,7 +93,7 @@ LEFT_ALONE = {
     "pair": "Ask {1 the doctor}. {1 He} or she will know.",
     "floating quantifier": "I bought {1 the beers} and tried {1 them} all.",
     "tag question": "{1 The oven} is hot, isn't {1 it}?",
-    "second verb": "Ask {1 the airline}. {1 They} check the bag and charge a fee.",
+    "a verb that may be another's": "Ask {1 the airline}. {1 They} know that we fly and charge a fee.",
     "inverted verb": "Ask {1 the airline}. Do {1 they} mind?",
     "number clash": "Check {1 the bolts}. {1 It} is loose.",
     "speaker changes": 'He said "{1 my car} is slow" and sold {1 it}.',

@@ -65,6 +65,30 @@ PROPER_ADJECTIVES = _words(
     ukrainian victorian vietnamese welsh"""
 )
 
+# Products that are named by a common word, which a tagger takes for that word at the start of a sentence.
+PRODUCTS = _words(
+    """access android chrome discord docker edge excel flask git go java notion office outlook python react ruby rust
+    safari signal slack spark steam swift teams unity windows word zoom"""
+)
+ALWAYS_CAPITALISED = PROPER_ADJECTIVES | PRODUCTS - _words("access edge go office signal steam teams word zoom")
+
+# States that working on a thing may end. Participles, such as "frozen", are known by their tag.
+STATES = _words(
+    """cold cool warm hot lukewarm raw fresh dry wet damp empty full blank clean dirty dull blunt loose flat stale
+    whole solid hard soft open shut rusty faulty broken dead"""
+)
+# The object of these is a kind of thing, not some of it: "I liked stouts", "avoid sugar".
+ATTITUDE_VERBS = re.compile(
+    r"(?:lik|lov|hat|prefer|enjoy|recommend|suggest|avoid|consider|us|tr[yi]|want|need|stud[yi]|learn|mention|discuss"
+    r"|choos|chos|invent|discover|introduc|call|sa[yi]|mean|think|note|remember)(?:e|d|t|ed|red|en)?|was|were|been|be"
+)
+# These leave their object as it is.
+FETCHING_VERBS = re.compile(
+    r"(?:tak|get|buy|us|need|find|choos|pick|grab|hav|want|lik|prefer|tr[yi]|recommend|see|keep)(?:e|es|s|ed|ing)?"
+    r"|took|got|bought|found|has|had|saw|is|are|was|were|be|'s"
+)
+MASS_ENDINGS = tuple("ing tion sion ism ity ness ance ence ment ics ogy acy ety ship".split())
+
 # After 's these participles are perfects: they have no passive, or hardly ever one.
 PERFECTS = _words(
     """been got gotten had become come happened arrived existed occurred remained seemed appeared fallen risen grown
@@ -77,6 +101,7 @@ TWO_OBJECT_VERBS = re.compile(
     r"(?:giv|tell|ask|show|send|offer|let|mak|help|call|pay|lend|teach|hand|ow|wish|bring|buy|cost|sav|charg|grant|promis)"
     r"(?:e|es|s|ed|ing|ting)?|gave|given|told|shown|sent|made|paid|lent|taught|brought|bought"
 )
+NAMING_VERBS = re.compile(r"(?:call|nam|nicknam|term|dubb?|label|labell|know|spell)(?:e|es|s|ed|ing)?")
 TIME_ADVERBIALS = _words("today tomorrow yesterday tonight")
 
 _SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "'re": "is", "'ve": "has"}

@@ -1,87 +1,84 @@
 """A text's tagged words, as the rewriting rules read them."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
 
-from decontext.markup.view import Protected, View
+from decontext.markup.view import View
 from decontext.resolution import Token
+from decontext.rewriting.analysis.headings import mark_heading_capitals
+from decontext.rewriting.analysis.word import NO_WORD, Word, read_words
 
-FINITE_TAGS = frozenset({"VBZ", "VBP", "VBD", "MD"})
 REACH = 60  # no rule looks further than this many words, so a text without stops costs linear time
 
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    """A word of the visible text with its Penn tag and the number of its sentence."""
-
-    start: int
-    end: int
-    text: str
-    form: str  # lower case, with a straight apostrophe
-    tag: str
-    sentence: int
-    protected: Protected | None = None
-
-    @property
-    def is_noun(self) -> bool:
-        return self.tag.startswith("NN")
-
-    @property
-    def is_name(self) -> bool:
-        return self.tag.startswith("NNP")
-
-    @property
-    def is_verb(self) -> bool:
-        return self.tag.startswith("VB") or self.tag == "MD"
-
-    @property
-    def is_punctuation(self) -> bool:
-        return self.protected is None and not any(map(str.isalnum, self.text))
-
-
-WordRun = tuple[Word, ...]
-NO_WORD = Word(-1, -1, "", "", "", -1)
+_CLOSING_MARKS = {'"': ('"', "”"), "“": ("”", '"'), "'": ("'", "’"), "‘": ("’", "'"), "«": ("»",)}
+_NEW_TURN = re.compile(
+    r"""
+      ^[^\w\n]{0,3} (?:\d[\d:/.,\ -]{3,20}(?:[ap]m)?\]?\ {0,2})?            # a time
+      (?: <[^\s>]{1,30}> | [\w@.'-]{1,20}(?:\ [\w.'\#-]{1,20}){0,2} (?:\ ?[(\[][^\n)\]]{1,30}[)\]])? : (?!\S) )
+    | \b[QA]: | \bwrote:\r?$
+    | (?<=\?) \ {0,2}\r?$                                                   # the answer to a question follows
+    """,
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
+)
 
 
 class Passage:
-    """A text as a list of words. A protected range counts as one word, a name, so no rule can reach inside it."""
+    """A text as a list of words, with its sentences, headings, quotations and speakers' turns."""
 
     def __init__(self, view: View, tokens: Sequence[Token]) -> None:
         self.view, self.text = view, view.text
-        self.words = list(_words(view, tokens))
+        self.words = read_words(view, tokens)
         self._starts, self._ends = [word.start for word in self.words], [word.end for word in self.words]
+        headings = [(0, view.context_end), *((heading.start, heading.end) for heading in view.headings)]
+        self._headings = [range(*self.locate(start, end)) for start, end in headings if start < end]
+        for heading in self._headings:
+            words = self.words[heading.start : heading.stop]
+            self.words[heading.start : heading.start + len(words)] = mark_heading_capitals(words, self.inner_spellings)
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
-        """The half-open range of words that a span touches."""
+        """Return the half-open range of words that a span touches."""
         return bisect_right(self._ends, start), bisect_left(self._starts, end)
 
     def word_at(self, index: int, offset: int) -> Word:
-        """The word `offset` places from `index` in the same sentence, or `NO_WORD`."""
+        """Return the word `offset` places from `index` in the same sentence, or `NO_WORD`."""
         other = index + offset
         inside = 0 <= other < len(self.words) and self.words[other].sentence == self.words[index].sentence
         return self.words[other] if inside else NO_WORD
 
     def after(self, index: int) -> list[Word]:
         """Return the rest of the sentence."""
-        return [word for word in self.words[index + 1 : index + REACH] if word.sentence == self.words[index].sentence]
+        end = bisect_right(self.words, self.words[index].sentence, index, key=_sentence)
+        return self.words[index + 1 : min(end, index + REACH)]
 
     def before(self, index: int) -> list[Word]:
         """Return the sentence so far, nearest word first."""
-        earlier = reversed(self.words[max(index - REACH, 0) : index])
-        return [word for word in earlier if word.sentence == self.words[index].sentence]
+        first = bisect_left(self.words, self.words[index].sentence, 0, index, key=_sentence)
+        return self.words[max(first, index - REACH) : index][::-1]
 
     def opens_sentence(self, index: int) -> bool:
-        """Whether the word stands where any word would take a capital."""
-        previous = self.before(index)
-        return all(word.is_punctuation for word in previous) or self._opens_aside(index)
+        """Whether the word stands where any word would take a capital: also in an aside, a list or a table cell."""
+        word, previous = self.words[index], self.word_at(index, -1)
+        if (
+            previous is NO_WORD
+            or "\n" in self.text[previous.end : word.start]
+            or "\t" in self.text[previous.end : word.start]
+        ):
+            return True
+        if previous.text in (*":([“‘-–—•|.!?…", "--", "..."):
+            return True
+        if previous.text in ('"', "'") and previous.end == word.start:
+            return True
+        before = self.before(index) if previous.is_punctuation else [previous]
+        is_list_marker = previous.text == ")" and len(before) <= 3
+        return is_list_marker or all(other.is_punctuation for other in before)
 
-    def _opens_aside(self, index: int) -> bool:
-        previous = self.word_at(index, -1)
-        return previous.text in (*":([“‘-–—•", "--") or (
-            previous.text in ('"', "'") and previous.end == self.words[index].start
-        )
+    def heading(self, index: int) -> Sequence[Word]:
+        """Return the words of the title or the heading that holds the word, or none."""
+        number = bisect_right(self._headings, index, key=lambda heading: heading.start) - 1
+        found = self._headings[number] if number >= 0 else range(0)
+        return self.words[found.start : min(found.stop, found.start + REACH)] if index in found else ()
 
     def block_quote(self, index: int) -> int | None:
         """Return the number of the block quote that holds the word, or None."""
@@ -89,16 +86,25 @@ class Passage:
         number = bisect_right(quotes, start, key=lambda quote: quote[0]) - 1
         return number if number >= 0 and start < quotes[number][1] else None
 
+    def turn(self, index: int) -> int:
+        """Return the number of the word's turn. A speaker's label, a question or a heading may bring a new speaker."""
+        return bisect_right(self._turn_starts, self.words[index].start)
+
+    @cached_property
+    def _turn_starts(self) -> list[int]:
+        after_headings = [self._ends[heading[-1]] for heading in self._headings if heading]
+        return sorted([*(match.end() for match in _NEW_TURN.finditer(self.text)), *after_headings])
+
     @cached_property
     def quotations(self) -> list[int | None]:
         """For each word, the index of the mark that opened its quotation. A paragraph's end closes one."""
         result: list[int | None] = []
         opening, previous_end = None, 0
         for index, word in enumerate(self.words):
-            if "\n" in self.text[previous_end : word.start]:
+            if self.text.count("\n", previous_end, word.start) > (self.view.markup == "text"):
                 opening = None
             spaced = not self.text[word.start - 1 : word.start].isalnum()
-            if opening is None and word.text in ('"', "“", "'", "‘", "«") and spaced:
+            if opening is None and word.text in _CLOSING_MARKS and spaced and self._may_open(index):
                 opening = index
             elif opening is not None and word.text in _CLOSING_MARKS[self.words[opening].text]:
                 opening = None
@@ -106,31 +112,22 @@ class Passage:
             previous_end = word.end
         return result
 
+    def _may_open(self, index: int) -> bool:
+        """An apostrophe, as in "the '90s", opens no quotation, and neither does a stray closing mark."""
+        mark = self.words[index]
+        if mark.text in "'‘":
+            return any(word.text in "'’" for word in self.words[index + 1 : index + REACH])
+        return not self.text[mark.end : mark.end + 1].isspace() or self.text[mark.start - 1 : mark.start].isspace()
+
     @cached_property
     def inner_spellings(self) -> frozenset[str]:
-        """How words are spelled where their position asks for no capital."""
-        return frozenset(word.text for index, word in enumerate(self.words) if not self.opens_sentence(index))
+        """How words are spelled where their place asks for no capital."""
+        return frozenset(
+            word.text
+            for index, word in enumerate(self.words)
+            if word.text.islower() or not (word.is_punctuation or self.opens_sentence(index) or self.heading(index))
+        )
 
 
-_CLOSING_MARKS = {'"': ('"', "”"), "“": ("”", '"'), "'": ("'", "’"), "‘": ("’", "'"), "«": ("»",)}
-
-
-def _words(view: View, tokens: Sequence[Token]) -> Iterator[Word]:
-    ranges = iter(view.protected)
-    upcoming, sentence, position = next(ranges, None), 0, 0
-    for token in (*tokens, Token(len(view.text), len(view.text) + 1, "")):
-        sentence += token.starts_sentence and token.start >= position
-        while upcoming is not None and upcoming.start < token.end:
-            yield from _plain_word(view, max(token.start, position), upcoming.start, token.tag, sentence)
-            block = upcoming.kind == "block"
-            text = view.text[upcoming.start : upcoming.end]
-            yield Word(upcoming.start, upcoming.end, text, "\0" + text, "NNP", sentence + block, upcoming)
-            sentence += 2 * block
-            position, upcoming = upcoming.end, next(ranges, None)
-        yield from _plain_word(view, max(token.start, position), token.end, token.tag, sentence)
-        position = max(position, token.end)
-
-
-def _plain_word(view: View, start: int, end: int, tag: str, sentence: int) -> Iterator[Word]:
-    if (text := view.text[start:end]).strip():
-        yield Word(start, end, text, text.lower().replace("’", "'"), tag, sentence)
+def _sentence(word: Word) -> int:
+    return word.sentence

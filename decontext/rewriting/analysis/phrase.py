@@ -7,10 +7,12 @@ from functools import cached_property
 
 from decontext.lexicon import PRONOUNS
 from decontext.rewriting.analysis import english
-from decontext.rewriting.analysis.passage import Passage, Word
+from decontext.rewriting.analysis.passage import Passage
+from decontext.rewriting.analysis.word import Word
 
 _MODIFIER_TAGS = frozenset({"JJ", "JJR", "JJS", "CD", "VBN", "VBG", "RB", "RBS", "RBR", "HYPH", "AFX", "$"})
 _OPENING_MARKS = frozenset("\"“'‘([")
+_NEVER_DETERMINERS = english.EMPTY_HEADS - {"this", "that", "these", "those", "some", "one", "both", "another"}
 _BREAKS = frozenset(",;:([")
 
 
@@ -87,14 +89,7 @@ def core_length(words: Sequence[Word]) -> int:
         if index and _ends_core(words, index, seen_noun):
             return index
         glued = index + 1 < len(words) and words[index + 1].text == "-" and words[index + 1].start == word.end
-        is_nominal = word.is_noun or word.form in english.EMPTY_HEADS - {
-            "this",
-            "that",
-            "these",
-            "those",
-            "some",
-            "one",
-        }
+        is_nominal = word.is_noun or word.form in _NEVER_DETERMINERS
         seen_noun = (
             (seen_noun or is_nominal) and not glued and word.form not in (*english.COORDINATORS, "'s", "'", ",")
         )
@@ -126,8 +121,11 @@ def is_plural(words: Sequence[Word]) -> bool | None:
         return False
     if is_coordination(words) and any(word.form == "and" for word in words[: core_length(words)]):
         return True
-    if head.form in english.UNMARKED_PLURALS:
+    is_nation = head.form in english.PROPER_ADJECTIVES and head.form.endswith(("sh", "ch", "ese", "ss"))
+    if head.form in english.UNMARKED_PLURALS or (is_nation and len(words) == 2 and words[0].form == "the"):
         return True
+    if head.tag == "NNS" and words[0].text.endswith("."):
+        return None  # a Latin name, such as "E. coli"
     if head.tag == "NNS" or (head.tag == "NNPS" and not head.text.islower()):  # a name in small letters is a slip
         return True if head.form.endswith(english.PLURAL_ENDINGS) else None
     if (head.text.islower() or not head.is_name) and english.looks_plural(head.form):

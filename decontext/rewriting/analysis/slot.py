@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 from decontext.rewriting.analysis import english
-from decontext.rewriting.analysis.passage import NO_WORD, Word
 from decontext.rewriting.analysis.phrase import MentionType, starts_noun_phrase
+from decontext.rewriting.analysis.word import NO_WORD, Word
 from decontext.rewriting.antecedents import Choice
 
 CONTRACTIONS = frozenset({"'s", "'d", "'re", "'ve", "'ll"})

@@ -5,15 +5,20 @@ from decontext.rewriting.analysis.passage import Passage
 from decontext.rewriting.antecedents import Choice
 from decontext.rewriting.fitting.fragments import Fragment
 
+_DETERMINERS = ("the", "your", "my", "our")
+
 
 def has_positional_capital(passage: Passage, index: int) -> bool:
     """Whether the word would be in lower case elsewhere in a sentence."""
     word, following = passage.words[index], passage.word_at(index, 1)
-    if not word.text[0].isupper() or word.text == "I" or not passage.opens_sentence(index):
+    if not word.text[0].isupper() or word.text == "I":
         return False
-    if word.tag in ("DT", "PRP$", "PDT") or word.form in ("the", "your", "my", "our"):
+    if not passage.opens_sentence(index):
+        # A line in title case, though nothing marks it as a heading: "Replace The Air Filter".
+        return word.form in _DETERMINERS and all(other.text.istitle() for other in passage.before(index))
+    if word.tag in ("DT", "PRP$", "PDT") or word.form in _DETERMINERS:
         return True
-    if word.form in english.PROPER_ADJECTIVES or len(word.text) == 1:
+    if word.form in english.PROPER_ADJECTIVES or len(word.text) == 1 or word.text.endswith("."):
         return False
     # How the writer spells the word elsewhere is better evidence than its tag.
     capitalised, plain = word.text in passage.inner_spellings, word.form in passage.inner_spellings
@@ -22,13 +27,20 @@ def has_positional_capital(passage: Passage, index: int) -> bool:
     )
     if opens_title or capitalised != plain:
         return plain and not opens_title
-    return not word.is_name
+    return not word.is_name and not (word.form in english.PRODUCTS and not following.is_noun)
+
+
+def is_never_capitalised(choice: Choice) -> bool:
+    """Whether the antecedent is one word that opened its sentence in small letters, as "npm" does."""
+    passage, phrase = choice.passage, choice.antecedent
+    return len(phrase.words) == 1 and phrase.words[0].text.islower() and not passage.before(phrase.first)
 
 
 def capitalise_for(choice: Choice, fragments: list[Fragment]) -> list[Fragment]:
     """Give the paste a capital if it opens a sentence."""
     passage, first = choice.passage, choice.mention.words[0]
-    had_capital = first.text[0].isupper() and passage.opens_sentence(choice.mention.first)
+    after_abbreviation = slot.previous_word(choice).text.endswith(".")
+    had_capital = first.text[0].isupper() and (passage.opens_sentence(choice.mention.first) or after_abbreviation)
     # A name's capital says nothing about its place, so it counts only where no word comes before it.
     if first.is_name:
         had_capital &= all(word.is_punctuation for word in passage.before(choice.mention.first))

@@ -1,9 +1,11 @@
 """A second mention is definite: "a visa" comes back as "the visa"."""
 
 from decontext.rewriting.analysis import english, slot
-from decontext.rewriting.analysis.passage import WordRun
 from decontext.rewriting.analysis.phrase import find_head
+from decontext.rewriting.analysis.word import FINITE_TAGS, WordRun
 from decontext.rewriting.antecedents import Choice
+from decontext.rewriting.fitting.fragments import is_identifier
+from decontext.syntax.word_lists import word_lists
 
 _QUANTITIES = [
     phrase.split()
@@ -20,6 +22,7 @@ _INDEFINITES = [
     ).split(", ")
 ]
 _FOCUS_WORDS = frozenset("even just only also especially almost nearly about around approximately roughly".split())
+_PERSONS = frozenset({"person", "male", "female"})
 _DEFINITES = frozenset("the this that these those".split())
 
 
@@ -28,16 +31,66 @@ def without_quantity(words: WordRun) -> WordRun:
     return _without_prefix(words, _QUANTITIES)
 
 
-def make_definite(words: WordRun, choice: Choice) -> tuple[bool, WordRun]:
-    """Return whether to put "the" in front, and the words that follow it."""
+def names_a_group(words: WordRun) -> bool:
+    """Whether the phrase is like "many breweries", which a later clause can take up as "these breweries"."""
+    is_plain = len(words) > 1 and words[1].form not in ("of", "than", "more", "other") and words[1].text != "-"
+    return words[0].form in ("many", "most", "more", "all") and is_plain and find_head(words).tag == "NNS"
+
+
+def is_negated_indefinite(choice: Choice) -> bool:
+    """Whether the antecedent is like "a car" in "I don't own a car", so that there is no "the car"."""
+    before = [word for word in choice.passage.before(choice.antecedent.first)[:4] if not word.tag.startswith("VB")]
+    is_negated = bool(before) and before[0].form in ("n't", "not", "never", "without")
+    return is_negated and choice.antecedent.words[0].form in ("a", "an")
+
+
+def has_another_speaker(choice: Choice) -> bool:
+    """Whether "my" and "your" may mean someone else at the mention than in the antecedent."""
+    return choice.passage.turn(choice.mention.first) != choice.passage.turn(choice.antecedent.first)
+
+
+def is_later_article(words: WordRun, index: int, choice: Choice) -> bool:
+    """Whether the word is the second "a" of "a hammer and a chisel", which turns into "the" with the first."""
+    follows_joint = index > 0 and words[index - 1].form in ("and", "or", ",")
+    is_plain = index + 1 < len(words) and words[index + 1].form not in ("few", "lot", "bit", "little", "of", "half")
+    return (
+        follows_joint and is_plain and words[index].form in ("a", "an", "some") and not is_negated_indefinite(choice)
+    )
+
+
+def choose_determiner(words: WordRun, choice: Choice, *, is_cut: bool, owner_is_known: bool) -> tuple[str, WordRun]:
+    """Return the determiner to put in front, which may be empty, and the words that follow it.
+
+    `is_cut` says that the words have lost a modifier, and `owner_is_known` that an opening "its" will be resolved.
+    """
     if len(words) > 1 and words[0].form in _FOCUS_WORDS and not words[0].is_name and words[1].text != "-":
         words = words[1:]
+    if is_negated_indefinite(choice):
+        return "", words
+    is_speakers = words[0].form in ("my", "our", "your") and has_another_speaker(choice)
+    if len(words) > 1 and (is_speakers or not owner_is_known):
+        return _without_owner(words, choice)
+    if names_a_group(words) and words[1].tag not in ("DT", "PRP$"):
+        return "" if words[0].form == "all" and not is_cut else "these", words[1:]
     rest = without_quantity(words)
     if rest == words and not _opens_a_name(words, choice):
         rest = _without_prefix(words, _INDEFINITES)
     if rest[0].tag in ("DT", "PRP$", "PDT") or rest[0].form in _DEFINITES:
-        return False, rest
-    return rest != words or _is_counted(words) or _needs_article(words, choice), rest
+        return "", rest
+    is_definite = rest != words or _is_counted(words) or _needs_article(words, choice, is_cut=is_cut)
+    return "the" if is_definite else "", rest
+
+
+def _without_owner(words: WordRun, choice: Choice) -> tuple[str, WordRun]:
+    """Turn "my pump" into "the pump". A person is "your wife" in the answer to a question, and else left as it is."""
+    rest = words[2:] if words[1].form == "own" and len(words) > 2 else words[1:]
+    head = find_head(words).form
+    is_person = bool(_PERSONS & {word_lists().nouns.get(form) for form in (head, head.removesuffix("s"))})
+    if not is_person and slot.pronoun(choice) not in ("he", "him", "his", "she", "her", "hers"):
+        return "the", rest
+    passage, first = choice.passage, choice.antecedent.first
+    is_asked = passage.view.in_title(words[0].start) or any(word.text == "?" for word in passage.after(first)[-1:])
+    return ("your", rest) if is_asked and words[0].form in ("my", "our") else ("", words)
 
 
 def _without_prefix(words: WordRun, prefixes: list[list[str]]) -> WordRun:
@@ -65,11 +118,37 @@ def _is_counted(words: WordRun) -> bool:
     return is_numeral and counts and (head.tag in ("NNS", "NNPS") or words[0].form in ("one", "1"))
 
 
-def _needs_article(words: WordRun, choice: Choice) -> bool:
-    """Whether a bare noun gains "the", which it does where the slot was definite."""
-    if find_head(words).tag == "NNP" or any(word.tag == "POS" for word in words[:3]):
+def _needs_article(words: WordRun, choice: Choice, *, is_cut: bool) -> bool:
+    """Whether a bare noun gains "the": where the slot was definite, or it meant particular things and no kind."""
+    head = find_head(words)
+    if head.tag == "NNP" or any(word.tag == "POS" for word in words[:3]):
         return False
     replaces_definite = choice.mention.words[0].form in _DEFINITES and (
         len(choice.mention.words) > 1 or choice.mention.words[0].form in ("these", "those")
     )
-    return replaces_definite or slot.follows_partitive(choice)
+    if replaces_definite or slot.follows_partitive(choice):
+        return True
+    is_product = len(words) == 1 and head.text != head.form and not head.has_heading_capital
+    if (
+        head.is_name
+        or is_product
+        or is_identifier(head)
+        or words[0].tag == "VBG"
+        or words[0].form in english.QUANTIFIERS
+    ):
+        return False
+    if heading := choice.passage.heading(choice.antecedent.first):
+        # A heading that is no sentence drops its articles: "Retry queue".
+        is_sentence = any(word.tag in FINITE_TAGS or word.text == "?" for word in heading)
+        return is_cut or (not is_sentence and head.tag == "NN" and not head.form.endswith(english.MASS_ENDINGS))
+    return is_cut or (_is_acted_on(choice) and not head.form.endswith(english.MASS_ENDINGS))
+
+
+def _is_acted_on(choice: Choice) -> bool:
+    """Whether the antecedent is the object of something that happened or is to be done: "I ordered screws"."""
+    passage, first = choice.passage, choice.antecedent.first
+    verb, earlier = passage.word_at(first, -1), passage.word_at(first, -2)
+    is_past = verb.tag == "VBD" or (verb.tag == "VBN" and earlier.form in ("have", "has", "had", "'ve"))
+    is_order = verb.tag == "VB" and earlier.form in ("", ",", "and", "then", "first", "now", "just")
+    is_subject = passage.word_at(choice.antecedent.end - 1, 1).tag in FINITE_TAGS
+    return (is_past or is_order) and not is_subject and not english.ATTITUDE_VERBS.fullmatch(verb.form)

@@ -1,10 +1,13 @@
 """Text to paste, spelled twice: as a reader sees it, and as the source's markup writes it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from decontext.markup.view import View
-from decontext.rewriting.analysis.passage import Word
+from decontext.rewriting.analysis.word import Word
+
+_IDENTIFIER = re.compile(r"^[a-z].*(?:[._/]\w|\d|\((?!s\))|::)")  # config.yaml, max_size, utf8, print()
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,14 @@ class Fragment:
             return self
         return replace(self, text=initial + self.text[1:], source=initial + self.source[1:])
 
+    def in_small_letters(self) -> "Fragment":
+        return Fragment(self.text.lower(), self.source.lower(), self.spaced) if self.text == self.source else self
+
+
+def is_identifier(word: Word) -> bool:
+    """Whether the word is a name from code, which takes no capital and no article."""
+    return bool(_IDENTIFIER.search(word.text))
+
 
 def copy_word(view: View, word: Word, previous: Word | None) -> Fragment:
     """Copy a word without its emphasis or link, which a paste could leave open. Code keeps its delimiters."""
@@ -32,7 +43,8 @@ def copy_word(view: View, word: Word, previous: Word | None) -> Fragment:
     if word.protected and word.protected.source:
         return Fragment(word.text, view.source[slice(*word.protected.source)], spaced, keeps_case=True)
     mixed_case = word.text[1:] != word.text[1:].lower()
-    return Fragment(word.text, view.written(word.start, word.end), spaced, bool(word.protected) or mixed_case)
+    keeps_case = bool(word.protected) or mixed_case or is_identifier(word)
+    return Fragment(word.text, view.written(word.start, word.end), spaced, keeps_case)
 
 
 def spell(fragments: Sequence[Fragment]) -> tuple[str, str]:

@@ -1,23 +1,25 @@
-"""Fitting an antecedent into a mention's place."""
+"""Fits an antecedent into a mention's place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from decontext.lexicon import THIRD_PERSON
+from decontext.lexicon import DEMONSTRATIVES, FIRST_AND_SECOND_PERSON, THIRD_PERSON
 from decontext.rewriting.analysis import slot
-from decontext.rewriting.analysis.passage import WordRun
-from decontext.rewriting.analysis.phrase import MentionType, is_plural
+from decontext.rewriting.analysis.phrase import MentionType, core_length, is_plural, starts_noun_phrase
+from decontext.rewriting.analysis.word import Word, WordRun
 from decontext.rewriting.antecedents import Choice
 from decontext.rewriting.fitting import trimming
-from decontext.rewriting.fitting.capitals import capitalise_for, has_positional_capital
-from decontext.rewriting.fitting.determiners import make_definite
+from decontext.rewriting.fitting.capitals import capitalise_for, has_positional_capital, is_never_capitalised
+from decontext.rewriting.fitting.determiners import choose_determiner, has_another_speaker, is_later_article
 from decontext.rewriting.fitting.fragments import Fragment, copy_word, spell
 from decontext.rewriting.fitting.verbs import Ending, verb_ending
-from decontext.rewriting.guards.general import GUARDS
-from decontext.rewriting.guards.misreadings import MISREADINGS
+from decontext.rewriting.guards.antecedent import ANTECEDENT_GUARDS
 from decontext.rewriting.guards.noun_phrases import NOUN_PHRASE_GUARDS
+from decontext.rewriting.guards.place import PLACE_GUARDS
 from decontext.rewriting.guards.reasons import first_objection
+
+_MOST_BESIDE_ITSELF = 5  # words, where the antecedent stands in the same sentence
 
 
 @dataclass(frozen=True)
@@ -28,19 +30,26 @@ class Paste:
     start: int
     end: int
     phrase: tuple[Fragment, ...]  # as it would read in mid-sentence
-    ending: str = ""  # an 's, or the verb that changes with it
+    ending: Ending  # an 's, or the verbs that change with it
     verbatim: bool = False
 
     @property
     def length(self) -> int:
         """The number of words in the phrase."""
-        return len(spell(self.phrase)[0].split())
+        return _count(self.phrase)
 
     @cached_property
     def spelled(self) -> tuple[str, str]:
         """The visible text and the source text."""
         text, source = spell(self.phrase if self.verbatim else capitalise_for(self.choice, list(self.phrase)))
-        return text + self.ending, source + self.ending
+        text, source = text + self.ending.text, source + self.ending.source
+        shares_stop = (
+            text.endswith(".") and source.endswith(".") and self.choice.passage.text.startswith(".", self.end)
+        )
+        return (text[:-1], source[:-1]) if shares_stop and not self.verbatim else (text, source)
+
+
+Resolved = Mapping[int, Sequence[Paste]]  # the pastes that are possible so far, by their start
 
 
 def paste_verbatim(choice: Choice) -> Paste:
@@ -49,91 +58,114 @@ def paste_verbatim(choice: Choice) -> Paste:
     words = passage.words[slice(*passage.locate(*choice.antecedent.span))]
     fragments = tuple(map(copy_word, [passage.view] * len(words), words, [None, *words]))
     end = passage.words[mention.end - 1 + mention.possessive].end
-    return Paste(choice, mention.words[0].start, end, fragments, verbatim=True)
+    return Paste(choice, mention.words[0].start, end, fragments, Ending(), verbatim=True)
 
 
-def paste_fitted(
-    choice: Choice, earlier: Mapping[int, Sequence[Paste]], max_words: int, *, repeated: bool = False
-) -> Paste | str:
-    """Fit the antecedent in, or return None if the mention stays. `earlier` holds the pastes so far by start."""
-    if reason := first_objection((*GUARDS, *MISREADINGS), choice):
+def paste_fitted(choice: Choice, resolved: Resolved, max_words: int, *, repeated: bool = False) -> Paste | str:
+    """Fit the antecedent in, or return the reason for which the mention stays.
+
+    `repeated` says that an earlier paste has put the phrase in this sentence, so that its nouns alone will do.
+    """
+    if reason := first_objection((*PLACE_GUARDS, *ANTECEDENT_GUARDS), choice):
         return reason
     if not (trimmed := trimming.trim(choice.antecedent.words)):
         return "empty antecedent"
-    article, words = make_definite(trimmed, choice)
-    for candidate in _lengths(choice, words):
-        fragments = _copy(choice, candidate, earlier)
-        if article:
-            fragments.insert(0, Fragment.literal("the"))
-        if choice.mention.type != MentionType.PRONOUN and any(part.text in THIRD_PERSON for part in fragments[1:]):
-            continue  # a new pronoun would make the sentence lean on its context more, not less
-        if candidate and len(spell(fragments)[0].split()) <= max_words:
-            return _finish(choice, candidate, tuple(fragments))
-    return "no short form of the antecedent fits"
+    if choice.in_one_sentence:
+        max_words, repeated = min(max_words, _MOST_BESIDE_ITSELF), True
+    reason = "the antecedent has no short form"
+    for form in _forms(choice, trimming.without_stale_state(trimmed, choice), repeated=repeated):
+        owner_is_known = form[0].form not in THIRD_PERSON or _inner_paste(choice, form, form[0], resolved) is not None
+        determiner, words = choose_determiner(
+            form, choice, is_cut=len(form) < len(trimmed), owner_is_known=owner_is_known
+        )
+        if _brings_unresolved_word(choice, words, resolved):
+            reason = "would bring an unresolved word"
+            continue
+        fragments = [Fragment.literal(determiner)] if determiner else []
+        fragments += _copy(choice, words, resolved)
+        if _count(fragments) <= max_words:
+            return _finish(choice, words, tuple(fragments))
+    return reason
 
 
-def _lengths(choice: Choice, words: WordRun) -> list[WordRun]:
-    """The forms of the antecedent that the slot can take, fullest first."""
-    if slot.is_possessive(choice):
-        return [trimming.core(words)]
+def _count(fragments: Sequence[Fragment]) -> int:
+    return len(spell(fragments)[0].split())
+
+
+def _forms(choice: Choice, words: WordRun, *, repeated: bool) -> list[WordRun]:
+    """Return the forms of the antecedent that the slot can take, fullest first."""
     # After a clause, a particle or a complement would be read as part of that clause.
     is_followed = slot.next_word(choice).tag in ("RP", "JJ", "VB", "DT") and slot.previous_word(choice).is_verb
     if choice.mention.type != MentionType.PRONOUN or is_followed:
         words = trimming.before_clause(words)
-    return [words, trimming.core(words)]
+    forms = [] if slot.is_possessive(choice) else [words, trimming.with_complement(words)]
+    forms += [trimming.core(words), trimming.nouns_alone(words) if repeated else ()]
+    return [form for form in dict.fromkeys(forms) if form]
 
 
-def _copy(choice: Choice, words: WordRun, earlier: Mapping[int, Sequence[Paste]]) -> list[Fragment]:
+def _inner_paste(choice: Choice, words: WordRun, word: Word, resolved: Resolved) -> Paste | None:
+    """Return the paste for a mention that starts at this word of the antecedent, if there is one."""
+    inside = (paste for paste in resolved.get(word.start, ()) if paste.end <= words[-1].end)
+    return next((paste for paste in inside if paste.choice.mention.span != choice.antecedent.span), None)
+
+
+def _brings_unresolved_word(choice: Choice, words: WordRun, resolved: Resolved) -> bool:
+    """Whether the phrase holds a word that leans on its old place, as in "the chart for that"."""
+    bound_inside = {phrase.words[0] for phrase in choice.previous}  # "people who lost their keys"
+    for index, word in enumerate(words):
+        if word.form in FIRST_AND_SECOND_PERSON and word.text != "US":
+            leans = has_another_speaker(choice)
+        elif word.form in DEMONSTRATIVES:
+            leans = index > 0 and word.tag not in ("IN", "WDT", "WP") and not starts_noun_phrase(words[index + 1 :])
+            leans |= word.form == "that" and word is words[-1]
+        else:
+            leans = word.text in THIRD_PERSON or (word.form in THIRD_PERSON and index == 0 and not word.text.isupper())
+            leans |= word.text in ("here", "there", "above", "below") and word.tag == "RB"
+        is_bound = index > 0 and word in bound_inside and choice.mention.type == MentionType.PRONOUN
+        if leans and not is_bound and _inner_paste(choice, words, word, resolved) is None:
+            return True
+    return False
+
+
+def _copy(choice: Choice, words: WordRun, resolved: Resolved) -> Iterator[Fragment]:
     """Copy the words, with the mentions among them resolved in turn."""
-    passage = choice.passage
-    fragments: list[Fragment] = []
-    position = -1
-    for previous, word in zip((None, *words), words, strict=False):
+    passage, position, core_end = choice.passage, -1, core_length(words)
+    for index, word in enumerate(words):
         if word.start < position:
             continue
-        fragment, inner = (
-            copy_word(passage.view, word, previous),
-            next(
-                (
-                    paste
-                    for paste in earlier.get(word.start, ())
-                    if paste.end <= words[-1].end and paste.choice.mention.span != choice.antecedent.span
-                ),
-                None,
-            ),
-        )
-        if inner:
-            fragments += [replace(inner.phrase[0], spaced=fragment.spaced), *inner.phrase[1:]]
-            fragments += [Fragment.literal(inner.ending, spaced=False)] if inner.ending else []
+        fragment = copy_word(passage.view, word, words[index - 1] if index else None)
+        if inner := _inner_paste(choice, words, word, resolved):
+            yield from (replace(inner.phrase[0], spaced=fragment.spaced), *inner.phrase[1:])
+            if inner.ending.text:
+                yield Fragment(inner.ending.text, inner.ending.source, spaced=False)
             position = inner.end
+        elif index < core_end and is_later_article(words, index, choice):
+            yield Fragment.literal("the")
+        elif word.has_heading_capital:
+            yield fragment.in_small_letters()
         elif word == choice.antecedent.words[0] and has_positional_capital(passage, choice.antecedent.first):
-            fragments.append(fragment.with_initial(word.text[0].lower()))
+            yield fragment.with_initial(word.text[0].lower())
         else:
-            fragments.append(fragment)
-    return fragments
+            yield replace(fragment, keeps_case=True) if is_never_capitalised(choice) else fragment
 
 
 def _finish(choice: Choice, words: WordRun, fragments: tuple[Fragment, ...]) -> Paste | str:
-    """Add the 's or the verb that the new phrase needs. Return None if the mention stays after all."""
+    """Add the 's or the verbs that the new phrase needs, or return the reason for which the mention stays."""
     mention = choice.mention
-    if mention.type != MentionType.PRONOUN and (reason := first_objection(NOUN_PHRASE_GUARDS, choice, words)):
+    is_pronoun = mention.type == MentionType.PRONOUN
+    if not is_pronoun and (reason := first_objection(NOUN_PHRASE_GUARDS, choice, words)):
         return reason
     if slot.is_possessive(choice):
-        ending: Ending | None = Ending(int(mention.type != MentionType.PRONOUN), possessive_ending(words))
+        ending: Ending | None = Ending.literal(0 if is_pronoun else 1, _possessive_ending(words))
     else:
         ending = verb_ending(choice, is_plural(words))
     if ending is None:
         return "the verbs cannot be made to agree"
-    return Paste(
-        choice,
-        mention.words[0].start,
-        choice.passage.words[mention.end - 1 + ending.words].end,
-        fragments,
-        ending.text,
-    )
+    end = choice.passage.words[mention.end - 1 + ending.words].end
+    return Paste(choice, mention.words[0].start, end, fragments, ending)
 
 
-def possessive_ending(words: WordRun) -> str:
+def _possessive_ending(words: WordRun) -> str:
     if words[-1].form == "'s":
         return ""
     return "'" if words[-1].form.endswith("s") and is_plural(words) else "'s"

@@ -1,11 +1,13 @@
 """Cutting an antecedent down to what identifies it."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from decontext.lexicon import REFLEXIVES
 from decontext.rewriting.analysis import english
-from decontext.rewriting.analysis.passage import FINITE_TAGS, Word, WordRun
-from decontext.rewriting.analysis.phrase import core_length, is_list_comma
+from decontext.rewriting.analysis.phrase import core_length, is_coordination, is_list_comma
+from decontext.rewriting.analysis.word import FINITE_TAGS, Word, WordRun
+from decontext.rewriting.antecedents import Choice
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _QUOTES = frozenset('"“”')
@@ -28,6 +30,39 @@ def core(words: WordRun) -> WordRun:
     words_left = _without_loose_end(_without_lone_quotes(words[: core_length(words)]))
     is_light = len(words_left) < len(words) and bool(words_left) and words_left[-1].form in english.LIGHT_HEADS
     return () if is_light else words_left
+
+
+def with_complement(words: WordRun) -> WordRun:
+    """Keep the core and its "of" phrase, as in "the cup of coffee". Return nothing if it has none."""
+    length = core_length(words)
+    if len(words) < length + 2 or words[length].form != "of":
+        return ()
+    complement = core(words[length + 1 :])
+    return words[: length + 1] + complement if complement and complement[-1].is_noun else ()
+
+
+def nouns_alone(words: WordRun) -> WordRun:
+    """Drop the adjectives and the owner from a plain core: "Tom's big red pot" becomes "pot"."""
+    words = core(words)
+    nouns = tuple(takewhile(lambda word: word.is_noun, reversed(words)))[::-1]
+    if not nouns or len(nouns) == len(words) or nouns[-1].is_name or is_coordination(words):
+        return ()
+    is_joined = words[-len(nouns) - 1].end == nouns[0].start or words[-len(nouns) - 1].form == "of"
+    return () if is_joined or nouns[-1].form in english.LIGHT_HEADS else nouns
+
+
+def without_stale_state(words: WordRun, choice: Choice) -> WordRun:
+    """Drop "cold" from "cold water" once the text has done something to the water, which may have changed it."""
+    passage = choice.passage
+    since = [phrase for phrase in choice.previous if phrase.first >= choice.antecedent.first]
+    verbs = [passage.word_at(phrase.first, -1) for phrase in since]
+    if not any(verb.is_verb and not english.FETCHING_VERBS.fullmatch(verb.form) for verb in verbs):
+        return words
+    start = 1 if words[0].tag in ("DT", "PRP$", "CD") else 0
+    state, rest = words[start : start + 1], words[start + 1 :]
+    is_state = bool(state) and (state[0].form in english.STATES or state[0].tag == "VBN") and not state[0].is_name
+    is_plain = bool(rest) and rest[0].is_noun and not rest[0].is_name and not is_coordination(words)
+    return words[:start] + rest if is_state and is_plain else words
 
 
 def before_clause(words: WordRun) -> WordRun:

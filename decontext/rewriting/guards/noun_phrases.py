@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from decontext.rewriting.analysis import english, slot
-from decontext.rewriting.analysis.passage import Word
 from decontext.rewriting.analysis.phrase import MentionType, is_coordination, is_plural
+from decontext.rewriting.analysis.word import Word
 from decontext.rewriting.antecedents import Choice
 
 _GRAMMATICAL = frozenset("the a an this that these those his her its their 's ' such said".split())
