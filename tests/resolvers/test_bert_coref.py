@@ -5,7 +5,7 @@ import shutil
 import pytest
 from support.commands import invoke, manifest, spawn
 
-from decontext import DecontextError, Decontextualizer, Mention
+from decontext import DecontextError, Decontextualizer, Mention, Token
 from decontext.resolvers.chains import join_links
 from decontext.support.locations import BUNDLED
 
@@ -17,6 +17,13 @@ def test_links_join_where_they_share_a_span():
     first, second = join_links({c: [(a, 0.75)], d: [(b, 0.5)], e: [(c, 0.5), (a, 0.25), (d, 0.125)]})
     assert first.mentions == (Mention(*a), Mention(*c, 0, 0.75), Mention(*e, 1, 0.75))
     assert second.mentions == (Mention(*b), Mention(*d, 0, 0.5))
+
+
+@pytest.mark.parametrize(("tags", "confidence"), [("NNP , DT NN PRP", 0.75), ("NNP CC DT NN PRP", 0.5)])
+def test_two_cuts_of_one_phrase_share_their_probability(tags, confidence):
+    tokens = [Token(start, start + 1, tag) for start, tag in enumerate(tags.split())]
+    (chain,) = join_links({(4, 5): [((0, 1), 0.5), ((0, 4), 0.25), ((2, 4), 0.125)]}, tokens=tokens)
+    assert chain.mentions[1].confidence == confidence
 
 
 def test_with_no_network_the_bare_command_uses_small_and_says_so(tmp_path):

@@ -46,8 +46,9 @@ class PieceStages:
 
     def decode(self, model_input: PiecedText, prediction: Predictions) -> Resolution:
         entities, events, words = prediction.entities, prediction.events, model_input.words
-        chains = join_links(entities.options, entities.labels) + join_links(events.options, events.labels, "event")
         tokens = tuple(map(Token, words.starts, words.ends, prediction.tags, words.sentence_starts))
+        chains = join_links(entities.options, entities.labels, tokens=tokens)
+        chains += join_links(events.options, events.labels, "event")
         return Resolution(chains, tokens, None if prediction.needs is None else _needs(prediction.needs, words))
 
 

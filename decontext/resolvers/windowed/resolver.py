@@ -28,7 +28,9 @@ Model = TypeVar("Model", bound=WindowModel[Any])
 
 # A CPU is fastest while a batch's activations fit its cache; a GPU needs more to stay busy.
 _BATCH_PIECES = {"cpu": 1024, "cuda": 32_768, "mps": 4096}
-_OPTIONS_KEPT = 8
+# Late in a long chain a pronoun's probability is spread over dozens of its mentions, and all of it must be counted.
+_OPTIONS_KEPT = 64
+_LEAST_CHANCE = 0.0002
 _LEAST_NEED = 0.02
 
 _log = logging.getLogger(__name__)
@@ -134,7 +136,9 @@ def add_links(ranking: Ranking, windows: Sequence[Window], links: Sequence[Links
         for index in anaphors.nonzero()[0]:
             if owned[index]:
                 options = zip(candidates[index].tolist(), chances[index].tolist(), strict=True)
-                found.options[spans[index]] = [(spans[other], chance) for other, chance in options if chance > 0]
+                found.options[spans[index]] = [
+                    (spans[other], chance) for other, chance in options if chance > _LEAST_CHANCE
+                ]
 
 
 def add_needs(scores: NeedScores, windows: Sequence[Window], predictions: Sequence[Predictions]) -> None:
