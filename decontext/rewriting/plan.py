@@ -183,12 +183,13 @@ class Planner:
         neighbours = [
             other for other in made[-REACH:] if other.choice.mention.sentence == paste.choice.mention.sentence
         ]
-        if repeats_too_often(paste, neighbours):
-            return "repeats too often"
         if paste.length > SHORT and is_pasted_already(paste, neighbours):
             shorter = self._fit(paste.choice, min(SHORT, self._rules.max_words), repeated=True)
-            return shorter if isinstance(shorter, Paste) else "repeats too often"
-        return paste
+            # With its antecedent in the sentence too, the long phrase has had its two turns.
+            if isinstance(shorter, str) or (paste.choice.in_one_sentence and repeats_too_often(paste, neighbours)):
+                return "repeats too often"
+            paste = shorter
+        return "repeats too often" if repeats_too_often(paste, neighbours) else paste
 
     def _edit(self, paste: Paste) -> Edit:
         view, choice = self._view, paste.choice

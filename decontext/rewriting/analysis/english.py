@@ -74,8 +74,8 @@ ALWAYS_CAPITALISED = PROPER_ADJECTIVES | PRODUCTS - _words("access edge go offic
 
 # States that working on a thing may end. Participles, such as "frozen", are known by their tag.
 STATES = _words(
-    """cold cool warm hot lukewarm raw fresh dry wet damp empty full blank clean dirty dull blunt loose flat stale
-    whole solid hard soft open shut rusty faulty broken dead"""
+    """cold cool frozen warm hot lukewarm raw fresh dry wet damp empty full blank clean dirty dull blunt loose flat
+    stale whole solid hard soft open shut rusty faulty broken dead"""
 )
 # The object of these is a kind of thing, not some of it: "I liked stouts", "avoid sugar".
 ATTITUDE_VERBS = re.compile(
@@ -102,6 +102,7 @@ TWO_OBJECT_VERBS = re.compile(
     r"(?:e|es|s|ed|ing|ting)?|gave|given|told|shown|sent|made|paid|lent|taught|brought|bought"
 )
 NAMING_VERBS = re.compile(r"(?:call|nam|nicknam|term|dubb?|label|labell|know|spell)(?:e|es|s|ed|ing)?")
+TIME_NOUNS = tuple("day night morning week month year season".split())
 TIME_ADVERBIALS = _words("today tomorrow yesterday tonight")
 
 _SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "'re": "is", "'ve": "has"}

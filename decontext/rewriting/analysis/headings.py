@@ -8,6 +8,7 @@ from pathlib import Path
 
 from decontext.rewriting.analysis import english
 from decontext.rewriting.analysis.word import Word
+from decontext.syntax.word_lists import word_lists
 
 COMMON_WORDS = Path(__file__).with_name("common_words.txt")  # written by scripts/build_common_words.py
 
@@ -25,6 +26,8 @@ def mark_heading_capitals(heading: Sequence[Word], spellings: frozenset[str]) ->
     shouts = len(spelled) > 2 and all(word.text.isupper() for word in spelled)
     for is_nominal, group in groupby(heading, lambda word: word.is_noun or word.tag == "JJ"):
         run = [(word, _is_name(word, spellings, shouts=shouts)) for word in group]
+        if len(run) == 2 and run[1][0].is_name and run[0][0].form in word_lists().first_names:
+            run = [(word, word.text[0].isupper()) for word, _ in run]  # "Bill Gates"
         # "Tower" is a common word, but not in "Eiffel Tower".
         holds_name = is_nominal and any(is_name and word.text.istitle() for word, is_name in run)
         for word, is_name in run:

@@ -88,7 +88,7 @@ def core_length(words: Sequence[Word]) -> int:
     for index, word in enumerate(words):
         if index and _ends_core(words, index, seen_noun):
             return index
-        glued = index + 1 < len(words) and words[index + 1].text == "-" and words[index + 1].start == word.end
+        glued = index + 1 < len(words) and joins_compound(words, index + 1) and words[index + 1].start == word.end
         is_nominal = word.is_noun or word.form in _NEVER_DETERMINERS
         seen_noun = (
             (seen_noun or is_nominal) and not glued and word.form not in (*english.COORDINATORS, "'s", "'", ",")
@@ -109,7 +109,11 @@ def find_head(words: Sequence[Word]) -> Word:
 def is_coordination(words: Sequence[Word]) -> bool:
     """Whether the core joins nouns by "and" or "or"."""
     core = words[: core_length(words)]
-    return any(word.form in ("and", "or", "and/or") and core[index].is_noun for index, word in enumerate(core[1:]))
+    return any(
+        word.form in ("and", "or", "and/or")
+        and (core[index].is_noun or any(other.tag == "DT" for other in core[index + 2 : index + 3]))
+        for index, word in enumerate(core[1:])
+    )
 
 
 def is_plural(words: Sequence[Word]) -> bool | None:
@@ -151,7 +155,7 @@ def _ends_core(words: Sequence[Word], index: int, seen_noun: bool) -> bool:
     """Whether a modifier that follows the head starts at this word."""
     word, previous = words[index], words[index - 1]
     following = words[index + 1] if index + 1 < len(words) else None
-    if word.start == previous.end and (word.text == "-" or previous.text in ("-", "/")):
+    if word.start == previous.end and (joins_compound(words, index) or previous.text in ("-", "/", "–")):
         return False  # inside a compound
     if word.text == ",":
         return not is_list_comma(words, index)
@@ -174,6 +178,15 @@ def _ends_core(words: Sequence[Word], index: int, seen_noun: bool) -> bool:
     return word.is_verb or word.tag in ("DT", "PRP", "PRP$", "IN", "TO", "RB", "WDT", "WP", "WRB", "EX")
 
 
+def joins_compound(words: Sequence[Word], index: int) -> bool:
+    """Whether the word is a hyphen, or the dash between two names in "the Vickrey–Clarke auction"."""
+    if words[index].text != "–":
+        return words[index].text == "-"
+    return (
+        index + 1 < len(words) and words[index + 1].start == words[index].end and not words[index + 1].text.islower()
+    )
+
+
 def is_list_comma(words: Sequence[Word], index: int) -> bool:
     """Whether the comma joins adjectives or the items of a list, and so opens no aside."""
     rest = words[index + 1 :]
@@ -187,7 +200,10 @@ def is_list_comma(words: Sequence[Word], index: int) -> bool:
                 return any(earlier.text == "," for earlier in words[:index])
             # "Ann, a baker and cook" is an apposition: the items of a list look alike.
             follows_item = rest[position - 1].is_noun or rest[position - 1].text == ","
-            return follows_item and (_has_determiner(words) or not _has_determiner(rest))
+            is_named_first = words[index - 1].is_name and not _has_determiner(words) and _has_determiner(rest)
+            # So is "the two leads, Ann and Bob".
+            is_named_second = words[index - 1].tag == "NNS" and rest[0].is_name and _has_determiner(words)
+            return follows_item and not (is_named_first or is_named_second)
         if word.is_verb or word.tag in ("IN", "TO", "WDT", "WP", "PRP") or word.text in _BREAKS - {","}:
             return False
     return False

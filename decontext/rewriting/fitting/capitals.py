@@ -1,15 +1,15 @@
 """Capitals follow the place that a phrase moves to."""
 
 from decontext.rewriting.analysis import english, slot
-from decontext.rewriting.analysis.passage import Passage
 from decontext.rewriting.antecedents import Choice
 from decontext.rewriting.fitting.fragments import Fragment
 
 _DETERMINERS = ("the", "your", "my", "our")
 
 
-def has_positional_capital(passage: Passage, index: int) -> bool:
-    """Whether the word would be in lower case elsewhere in a sentence."""
+def has_positional_capital(choice: Choice) -> bool:
+    """Whether the antecedent's first word would be in lower case elsewhere in a sentence."""
+    passage, index = choice.passage, choice.antecedent.first
     word, following = passage.words[index], passage.word_at(index, 1)
     if not word.text[0].isupper() or word.text == "I":
         return False
@@ -27,7 +27,9 @@ def has_positional_capital(passage: Passage, index: int) -> bool:
     )
     if opens_title or capitalised != plain:
         return plain and not opens_title
-    return not word.is_name and not (word.form in english.PRODUCTS and not following.is_noun)
+    is_product = word.form in english.PRODUCTS and len(choice.antecedent.words) == 1
+    is_label = word.is_noun and following.text[:1].isdigit()  # "Article 6"
+    return not (word.is_name or is_product or is_label)
 
 
 def is_never_capitalised(choice: Choice) -> bool:

@@ -2,7 +2,7 @@
 
 from decontext.rewriting.analysis import english, slot
 from decontext.rewriting.analysis.phrase import find_head
-from decontext.rewriting.analysis.word import FINITE_TAGS, WordRun
+from decontext.rewriting.analysis.word import FINITE_TAGS, NO_WORD, WordRun
 from decontext.rewriting.antecedents import Choice
 from decontext.rewriting.fitting.fragments import is_identifier
 from decontext.syntax.word_lists import word_lists
@@ -67,6 +67,12 @@ def choose_determiner(words: WordRun, choice: Choice, *, is_cut: bool, owner_is_
         words = words[1:]
     if is_negated_indefinite(choice):
         return "", words
+    if (
+        [word.form for word in words[:2]] == ["the", "following"]
+        and len(words) > 2
+        and not find_head(words).form.startswith(english.TIME_NOUNS)
+    ):
+        return "the", words[2:]  # it no longer follows
     is_speakers = words[0].form in ("my", "our", "your") and has_another_speaker(choice)
     if len(words) > 1 and (is_speakers or not owner_is_known):
         return _without_owner(words, choice)
@@ -141,14 +147,22 @@ def _needs_article(words: WordRun, choice: Choice, *, is_cut: bool) -> bool:
         # A heading that is no sentence drops its articles: "Retry queue".
         is_sentence = any(word.tag in FINITE_TAGS or word.text == "?" for word in heading)
         return is_cut or (not is_sentence and head.tag == "NN" and not head.form.endswith(english.MASS_ENDINGS))
-    return is_cut or (_is_acted_on(choice) and not head.form.endswith(english.MASS_ENDINGS))
+    return is_cut or _is_particular(choice)
 
 
-def _is_acted_on(choice: Choice) -> bool:
-    """Whether the antecedent is the object of something that happened or is to be done: "I ordered screws"."""
-    passage, first = choice.passage, choice.antecedent.first
-    verb, earlier = passage.word_at(first, -1), passage.word_at(first, -2)
+def _is_particular(choice: Choice) -> bool:
+    """Whether a bare noun means certain things and no kind: "I ordered screws", "there are ants", "water leaked"."""
+    passage, phrase = choice.passage, choice.antecedent
+    before = [
+        word for word in passage.before(phrase.first)[:3] if word.form not in ("me", "us", "him", "them", "also")
+    ]
+    verb, earlier, *_ = (*before, NO_WORD, NO_WORD)
+    is_abstract = phrase.head.form.endswith(english.MASS_ENDINGS)
+    if (own_verb := passage.word_at(phrase.end - 1, 1)).tag in FINITE_TAGS:
+        happened = own_verb.tag == "VBD" and not english.ATTITUDE_VERBS.fullmatch(own_verb.form)
+        return happened and slot.next_word(choice).tag == "VBD" and not is_abstract
+    if earlier.tag == "EX":
+        return True
     is_past = verb.tag == "VBD" or (verb.tag == "VBN" and earlier.form in ("have", "has", "had", "'ve"))
     is_order = verb.tag == "VB" and earlier.form in ("", ",", "and", "then", "first", "now", "just")
-    is_subject = passage.word_at(choice.antecedent.end - 1, 1).tag in FINITE_TAGS
-    return (is_past or is_order) and not is_subject and not english.ATTITUDE_VERBS.fullmatch(verb.form)
+    return (is_past or (is_order and not is_abstract)) and not english.ATTITUDE_VERBS.fullmatch(verb.form)

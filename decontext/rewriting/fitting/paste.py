@@ -121,6 +121,7 @@ def _brings_unresolved_word(choice: Choice, words: WordRun, resolved: Resolved) 
         else:
             leans = word.text in THIRD_PERSON or (word.form in THIRD_PERSON and index == 0 and not word.text.isupper())
             leans |= word.text in ("here", "there", "above", "below") and word.tag == "RB"
+            leans |= word.protected is not None and word.protected.kind == "url"  # it would be noise
         is_bound = index > 0 and word in bound_inside and choice.mention.type == MentionType.PRONOUN
         if leans and not is_bound and _inner_paste(choice, words, word, resolved) is None:
             return True
@@ -143,7 +144,7 @@ def _copy(choice: Choice, words: WordRun, resolved: Resolved) -> Iterator[Fragme
             yield Fragment.literal("the")
         elif word.has_heading_capital:
             yield fragment.in_small_letters()
-        elif word == choice.antecedent.words[0] and has_positional_capital(passage, choice.antecedent.first):
+        elif word == choice.antecedent.words[0] and has_positional_capital(choice):
             yield fragment.with_initial(word.text[0].lower())
         else:
             yield replace(fragment, keeps_case=True) if is_never_capitalised(choice) else fragment

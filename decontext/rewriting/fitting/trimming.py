@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from decontext.lexicon import REFLEXIVES
 from decontext.rewriting.analysis import english
-from decontext.rewriting.analysis.phrase import core_length, is_coordination, is_list_comma
+from decontext.rewriting.analysis.phrase import core_length, is_coordination, is_list_comma, joins_compound
 from decontext.rewriting.analysis.word import FINITE_TAGS, Word, WordRun
 from decontext.rewriting.antecedents import Choice
 
@@ -17,6 +17,7 @@ _ASIDE_OPENERS = frozenset(("e.g.", "i.e.", "including", "aka", "especially", "e
 def trim(words: WordRun) -> WordRun:
     """Drop parentheticals, appositives, non-restrictive clauses and stray punctuation."""
     whole = _without_parentheticals(words)
+    whole = _given_name(whole) or whole
     words = _without_loose_end(_without_lone_quotes(_before_aside(whole)))
     # A cut in mid-clause leaves a stump, such as "the product which intends to".
     is_stump = bool(words) and (
@@ -56,7 +57,11 @@ def without_stale_state(words: WordRun, choice: Choice) -> WordRun:
     passage = choice.passage
     since = [phrase for phrase in choice.previous if phrase.first >= choice.antecedent.first]
     verbs = [passage.word_at(phrase.first, -1) for phrase in since]
-    if not any(verb.is_verb and not english.FETCHING_VERBS.fullmatch(verb.form) for verb in verbs):
+    # A tagger can take the verb that opens an instruction for a noun.
+    if not any(
+        (verb.is_verb or (verb.is_noun and verb.text.istitle())) and not english.FETCHING_VERBS.fullmatch(verb.form)
+        for verb in verbs
+    ):
         return words
     start = 1 if words[0].tag in ("DT", "PRP$", "CD") else 0
     state, rest = words[start : start + 1], words[start + 1 :]
@@ -70,6 +75,14 @@ def before_clause(words: WordRun) -> WordRun:
     length = core_length(words)
     has_clause = any(word.tag in FINITE_TAGS or word.form in english.RELATIVES for word in words[length:])
     return core(words) if has_clause else words
+
+
+def _given_name(words: WordRun) -> WordRun:
+    """Return the name in "a technique called SMASH", or nothing if the phrase is of another form."""
+    rest = words[core_length(words) :] if words else ()
+    name = rest[1:] if rest and rest[0].form in ("called", "named") else ()
+    name = name[1:] if name and name[0].text in _QUOTES else name
+    return name if name and (name[0].is_name or (len(name) > 1 and name[0].tag == "DT")) else ()
 
 
 def _without_parentheticals(words: Sequence[Word]) -> WordRun:
@@ -89,7 +102,7 @@ def _without_parentheticals(words: Sequence[Word]) -> WordRun:
 def _before_aside(words: WordRun) -> WordRun:
     for index, word in enumerate(words[1:], 1):
         previous, rest = words[index - 1], [other.form for other in words[index : index + 2]]
-        is_dash = word.text in english.DASHES and (word.text != "-" or word.start != previous.end)
+        is_dash = word.text in english.DASHES and not (joins_compound(words, index) and word.start == previous.end)
         is_comma = word.text == "," and not is_list_comma(words, index)
         is_example = (
             word.form in _ASIDE_OPENERS
@@ -97,9 +110,15 @@ def _before_aside(words: WordRun) -> WordRun:
             or rest in (["of", "mine"], ["of", "yours"], ["of", "ours"])
         )
         is_stop = word.text in (";", ":", "...", "…") or word.sentence != previous.sentence
-        if is_dash or is_comma or is_example or is_stop:
+        # "Popcorn salt which is finely ground" is named before its clause, though the writer set no comma.
+        is_loose_clause = word.form == "which" and index == core_length(words) and _has_modifier(words[:index])
+        if is_loose_clause or is_dash or is_comma or is_example or is_stop:
             return words[:index]
     return words
+
+
+def _has_modifier(words: WordRun) -> bool:
+    return sum(word.is_noun or word.tag == "JJ" for word in words) > 1 or words[-1].is_name
 
 
 def _without_lone_quotes(words: WordRun) -> WordRun:

@@ -11,6 +11,7 @@ from decontext.rewriting.antecedents import Choice
 _EXPANSIONS = {"'re": "are", "'ve": "have", "'ll": "will"}
 _SAME_IN_THE_PAST = frozenset("put set let cut hit read cost hurt quit shut split spread".split())
 _MODALS = frozenset("can cannot ca could may might must ought shall sha should will wo would 'll 'd".split())
+_OBJECT_TAGS = ("DT", "PRP", "PRP$")
 _FLOATING = ("all", "both", "each")
 _PLURAL_AUXILIARIES = frozenset({"are", "were", "do", "have"})
 
@@ -113,14 +114,14 @@ def _respelled(choice: Choice, rest: Sequence[Word], forms: Mapping[Word, str]) 
 def _later_verbs(first: Word, words: Sequence[Word]) -> list[Word] | None:
     """Return the plural verbs that share the first one's subject: "they ship on Mondays and charge no fee".
 
-    Return None where that cannot be told, or where a plural noun or "themselves" would clash with the subject.
+    Return None where that cannot be told, or where a plural noun or "each other" would clash with the subject.
     """
     if first.form in ("are", "were", "'re") and _is_plural_predicate(words):
         return None
     verbs: list[Word] = []
     has_rival = False  # another verb has come, which a later one may be joined to
     for index, word in enumerate(words):
-        if word.form == "themselves":
+        if word.form in ("themselves", "together") or (word.form == "other" and words[index - 1].form == "each"):
             return None
         if word.form in english.COORDINATORS or word.text in (",", "/"):
             verb, following, *_ = (*slot.past_adverbs(words[index + 1 :]), NO_WORD)
@@ -129,7 +130,7 @@ def _later_verbs(first: Word, words: Sequence[Word]) -> list[Word] | None:
                 if has_rival or (first.tag == "VBD" and not is_plural_verb):
                     return None
                 verbs.append(verb)
-            elif verb.tag == "NN" and following.tag in ("DT", "PRP", "PRP$") and first.form not in _MODALS:
+            elif verb.tag == "NN" and first.form not in _MODALS and (index == 0 or following.tag in _OBJECT_TAGS):
                 return None  # probably a verb with a wrong tag
         elif (word.tag in FINITE_TAGS or word.tag == "VB") and word not in verbs:
             has_rival = True

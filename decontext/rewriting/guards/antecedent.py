@@ -1,6 +1,7 @@
 """Antecedents that would be wrong or misread in the mention's place. A rule returns True where it does not fit."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from decontext.lexicon import FIRST_AND_SECOND_PERSON, THIRD_PERSON
 from decontext.rewriting.analysis import english, slot
@@ -27,6 +28,8 @@ def quantified_antecedent(choice: Choice) -> bool:
     is_name = words[0].is_name and len(words) > 1
     counts_a_definite = words[0].form == "all" and len(words) > 1 and words[1].tag in ("DT", "PRP$")
     is_group = names_a_group(choice.antecedent.words) and not _in_one_clause(choice)
+    if choice.passage.word_at(choice.antecedent.first, -1).text.lower() in ("no", "any", "every", "each"):
+        return not words[0].is_name  # the span has left its quantifier out
     return words[0].form in english.QUANTIFIERS and not (is_name or counts_a_definite or is_group)
 
 
@@ -42,7 +45,7 @@ def empty_antecedent(choice: Choice) -> bool:
     if words != phrase.words and words[0].form in THIRD_PERSON - {"their", "its", "his", "her"}:
         return True
     if head.form in english.STAND_INS:
-        return not any(word.tag.startswith("JJ") for word in phrase.core) and phrase.words[0].form != "the"
+        return phrase.words[0].form != "the"
     if [word.form for word in phrase.words] in (["a", "lot"], ["a", "bit"], ["a", "bunch"], ["a", "few"]):
         return True
     is_quantity = head.form in english.PARTITIVES or head.tag == "CD"
@@ -73,7 +76,8 @@ def clause_antecedent(choice: Choice) -> bool:
 
 def denied_antecedent(choice: Choice) -> bool:
     """The text denies that the thing is there, as in "I didn't see a sign", and goes on in the past."""
-    is_past = any(word.tag == "VBD" for word in (slot.previous_word(choice), *slot.following(choice)[:2]))
+    nearby = (*choice.passage.before(choice.mention.first)[:3], *slot.following(choice)[:2])
+    is_past = any(word.tag == "VBD" for word in nearby)
     return is_negated_indefinite(choice) and (is_past or slot.is_possessive(choice))
 
 
@@ -84,9 +88,11 @@ def bound_by_bare_plural(choice: Choice) -> bool:
     """
     antecedent, form = choice.antecedent, slot.pronoun(choice)
     is_bare = antecedent.type == MentionType.COMMON and antecedent.words[0].tag not in ("DT", "PRP$", "CD", "PDT")
-    is_bare &= not any(word.tag == "POS" for word in antecedent.core)
+    is_bare = (is_bare or names_a_group(antecedent.words)) and not any(word.tag == "POS" for word in antecedent.core)
     if form not in _THEY or not is_bare or is_plural(antecedent.words) is False:
         return False
+    if (subject := choice.previous[-1]).words[0].form == "they" and slot.is_possessive(choice):
+        return _in_one_clause(replace(choice, antecedent=subject))  # "they forget their lights"
     return _in_one_clause(choice) and (slot.is_possessive(choice) or _is_subject(choice))
 
 
@@ -95,6 +101,9 @@ def number_clash(choice: Choice) -> bool:
     words, form = without_quantity(choice.antecedent.words), slot.pronoun(choice)
     if form in ("them", "these", "those") and slot.follows_partitive(choice):
         return is_plural(words) is False or is_coordination(words)
+    is_bare = choice.antecedent.type == MentionType.COMMON and all(word.tag in ("NN", "JJ") for word in words)
+    if form == "they" and is_bare and is_plural(words) is False:
+        return True  # "base year ... they": one of the two is a slip
     if form and form not in _PLURAL_PRONOUNS and is_plural(words):
         return choice.antecedent.type != MentionType.PROPER and find_head(words).form not in english.EITHER_NUMBER
     return form in ("these", "those") and is_plural(words) is False

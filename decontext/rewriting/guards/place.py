@@ -16,8 +16,12 @@ _HAD_IN_IDIOMS = frozenset(
 
 
 def possessive_before_own(choice: Choice) -> bool:
-    rest = [word.form for word in slot.following(choice) if word.form not in ("'s", "very")]
-    return bool(slot.pronoun(choice)) and rest[:1] == ["own"] and slot.pronoun(choice) != "they"
+    """The pronoun is bound in its sentence, as in "the hotel has its own pool", or "own" has no noun after it."""
+    rest = [word for word in slot.following(choice) if word.form not in ("'s", "very")]
+    if slot.pronoun(choice) in ("", "they") or not rest or rest[0].form != "own":
+        return False
+    is_bound = choice.previous[-1].sentence == choice.mention.sentence
+    return is_bound or not slot.is_possessive(choice) or not starts_noun_phrase(rest[1:])
 
 
 def its_written_as_it_is(choice: Choice) -> bool:
@@ -29,6 +33,8 @@ def its_written_as_it_is(choice: Choice) -> bool:
     if slot.previous_word(choice).form in english.PREPOSITIONS or clitic.tag in ("POS", "PRP$"):
         return True
     if rest and rest[0].tag in ("NNS", "VBZ", "VBP", "MD"):
+        return True
+    if len(rest) > 1 and rest[1].tag == "VBZ" and rest[0].tag[:2] in ("NN", "VB", "JJ"):
         return True
     if not starts_noun_phrase(rest) or rest[0].tag in ("VBG", "VBN"):
         return False

@@ -1,32 +1,40 @@
-"""A phrase stands at most three times in a sentence, or twice if it is over three words."""
+"""Limits how often a sentence repeats a phrase: three times, or twice if the phrase is long."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
+from decontext.rewriting.analysis.word import Word
 from decontext.rewriting.fitting.paste import Paste
 
 SHORT = 3  # words; a longer phrase is pasted only once in a sentence
+_EARSHOT = 20  # words and marks either side; further off, or beyond a semicolon, a repeat does not grate
 _DETERMINERS = ("the", "this", "that", "these", "those")
 
 
 def repeats_too_often(paste: Paste, made: Sequence[Paste]) -> bool:
-    """Whether the sentence already has the phrase as often as it may. `made` holds the sentence's earlier pastes."""
-    choice = paste.choice
-    passage, mention, antecedent = choice.passage, choice.mention, choice.antecedent
+    """Whether the phrase already stands nearby as often as it may. `made` holds the sentence's earlier pastes."""
+    passage, mention, antecedent = paste.choice.passage, paste.choice.mention, paste.choice.antecedent
+    before, after = _in_earshot(passage.before(mention.first)), _in_earshot(passage.after(mention.first))
+    edge = before[-1].start if before else paste.start
+    nearby = [other for other in made if other.start >= edge]
     # Spans that are replaced or counted on their own are blanked, so that nothing counts twice.
-    taken = [(other.start, other.end) for other in (*made, paste)] + [antecedent.span]
-    sentence = [*reversed(passage.before(mention.first)), *passage.after(mention.first)]
-    standing = ["" if any(start <= word.start < end for start, end in taken) else word.form for word in sentence]
-    count = (
-        int(choice.in_one_sentence)
-        + _occurrences(_stem(paste), standing)
-        + sum(_same_phrase(paste, other) for other in made)
-    )
+    taken = [(other.start, other.end) for other in (*nearby, paste)] + [antecedent.span]
+    standing = [
+        "" if any(start <= word.start < end for start, end in taken) else word.form for word in (*before[::-1], *after)
+    ]
+    count = _occurrences(_stem(paste), standing) + sum(_same_phrase(paste, other) for other in nearby)
+    if antecedent.span[1] > edge and paste.choice.in_one_sentence:
+        count += 1
     return count >= (2 if paste.length > SHORT else 3)
 
 
 def is_pasted_already(paste: Paste, made: Sequence[Paste]) -> bool:
     """Whether one of the sentence's earlier pastes holds the same phrase."""
     return any(_same_phrase(paste, other) for other in made)
+
+
+def _in_earshot(words: Sequence[Word]) -> list[Word]:
+    return list(takewhile(lambda word: word.text != ";", words[:_EARSHOT]))
 
 
 def _same_phrase(paste: Paste, other: Paste) -> bool:
