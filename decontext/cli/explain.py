@@ -1,17 +1,17 @@
 """Why a text was rewritten as it was, for the terminal."""
 
-from decontext.engine import Reading
+from decontext.engine import ResolvedText
 from decontext.markup.view import Span, View
 from decontext.resolution import Chain
 from decontext.rewriting.edits import apply_edits
 from decontext.rewriting.plan import Planner, Rules
 
 
-def explain(reading: Reading, rules: Rules) -> str:
+def explain(resolved: ResolvedText, rules: Rules) -> str:
     """Return the rewritten text, its chains, its edits, and each linked mention that stayed with the reason."""
-    view, planner = reading.view, Planner(reading.view, reading.resolution, rules)
+    view, planner = resolved.view, Planner(resolved.view, resolved.resolution, rules)
     edits = planner.edits()
-    chains = [line for chain in reading.resolution.chains if len(chain.mentions) > 1 for line in _chain(view, chain)]
+    chains = [line for chain in resolved.resolution.chains if len(chain.mentions) > 1 for line in _chain(view, chain)]
     made = [
         f'  {_quoted(view.source[edit.start : edit.end])} -> "{edit.text}"'
         f" (at {edit.start}, {edit.kind}, {edit.confidence:.2f})"

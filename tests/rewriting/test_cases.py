@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support.commands import read_jsonl
 
-CASES = read_jsonl(Path(__file__).with_name("cases.jsonl"))
+CASES = [case for name in ("cases.jsonl", "garbled.jsonl") for case in read_jsonl(Path(__file__).with_name(name))]
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
