@@ -1,5 +1,6 @@
 """Archives: a dump's Posts.xml streamed out of a .7z, and folders packed as zip or tar."""
 
+import errno
 import os
 import shutil
 import tarfile
@@ -50,7 +51,8 @@ def stream_posts(path: Path) -> Iterator[IO[bytes]]:
         finally:
             stream.close()  # a reader that stops early breaks the pipe, which ends the thread
             error = unpacking.exception()
-            if error is not None and not isinstance(error, BrokenPipeError):
+            # Windows reports a broken pipe as an invalid argument.
+            if error is not None and getattr(error, "errno", None) not in (errno.EPIPE, errno.EINVAL):
                 raise DecontextError(f"Cannot read {path}: {error}. Name a whole Stack Exchange dump.") from error
 
 

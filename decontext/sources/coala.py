@@ -1,6 +1,7 @@
 """The archives of Rücklé et al. (COALA), which Chai et al. used: tokenised answers, with pools per split."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,11 +10,12 @@ from decontext.errors import DecontextError
 from decontext.sources.source import (
     BATCH_ROWS,
     POOL_SCHEMA,
-    BadRows,
     Batches,
     Columns,
+    ReadLog,
     ReadOptions,
     Source,
+    pools_are_read,
     split_name,
 )
 from decontext.sources.streams import find_named, is_undecoded, open_text, read_lines
@@ -30,7 +32,7 @@ def coala_files(folder: Path) -> dict[str, Path]:
     return files if "vocab" in files and "answers" in files else {}
 
 
-def open_coala(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
+def open_coala(folder: Path, options: ReadOptions, log: ReadLog) -> Source:
     files = coala_files(folder)
     if "questions" not in files:
         raise DecontextError(
@@ -38,11 +40,11 @@ def open_coala(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
         )
 
     def lines(name: str, fewest: int, most: int) -> Iterator[tuple[int, list[str]]]:
-        with open_text(files[name], options.encoding) as stream:
+        with open_text(files[name], options, log) as stream:
             for number, line in enumerate(read_lines(stream, files[name]), 1):
                 cells = line.rstrip(" \t\r\n").split("\t")
                 if is_undecoded(line) or (line.strip() and not fewest <= len(cells) <= most):
-                    bad.add(files[name], number, f"it is not valid text in at most {most} columns", line)
+                    log.bad_rows.add(files[name], number, f"it is not valid text in at most {most} columns", line)
                 elif line.strip():
                     yield number, cells + [""] * (most - len(cells))
 
@@ -53,7 +55,9 @@ def open_coala(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
             try:
                 text = " ".join(vocabulary[key] for key in keys.split())
             except KeyError as error:
-                bad.add(files[name], number, f"the token key {error} is not in the vocabulary", f"{item}\t{keys}")
+                log.bad_rows.add(
+                    files[name], number, f"the token key {error} is not in the vocabulary", f"{item}\t{keys}"
+                )
             else:
                 yield item, text
 
@@ -63,13 +67,13 @@ def open_coala(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
 
     def batches() -> Batches:
         answers = (row for name in ("answers", "additional-answers") if name in files for row in texts(name))
-        for batch in batched(answers, BATCH_ROWS):
+        for batch in batched(islice(answers, options.limit), BATCH_ROWS):
             yield "corpus", pa.table(list(zip(*batch, strict=True)), schema=_SCHEMA)
 
     def pool_rows(name: str) -> Iterator[tuple[str, str, list[str], list[str]]]:
         for number, cells in lines(name, 2, 4):
             if (question := questions.get(cells[0])) is None:
-                bad.add(files[name], number, f"there is no question {cells[0]!r}", "\t".join(cells))
+                log.bad_rows.add(files[name], number, f"there is no question {cells[0]!r}", "\t".join(cells))
             else:
                 yield cells[0], question, cells[1].split(), cells[2].split()
 
@@ -81,6 +85,6 @@ def open_coala(folder: Path, options: ReadOptions, bad: BadRows) -> Source:
     credit = (
         "Stack Exchange posts, which are CC BY-SA and belong to their authors, as tokenised by Rücklé et al. (2019)."
     )
-    has_pools = sum(len(table) for _, table in pools())
+    has_pools = pools_are_read(options, log) and sum(len(table) for _, table in pools())
     rows = sum(len(table) for _, table in batches())
     return Source(_SCHEMA, Columns(), rows, batches, pools if has_pools else None, attribution=credit)

@@ -4,51 +4,68 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from decontext.errors import DecontextError
 from decontext.sources.source import SPLITS, split_name
 from decontext.sources.streams import format_suffix
-from decontext.sources.tables.scan import READERS
+from decontext.sources.tables.files import READERS, TableFile
 
-SplitFiles = list[tuple[str | None, Path]]
-
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _METADATA = frozenset({"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json", "decontext.json"})
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """Yield every file below a folder, but for hidden ones, editors' lock files and our own earlier output."""
+    """Yield the files below a folder, but for hidden ones, lock files, npm's packages and our own earlier output."""
     for parent, folders, files in os.walk(folder):
         folders[:] = [
             name
             for name in folders
-            if not name.startswith((".", "__")) and not Path(parent, name, "decontext.json").exists()
+            if not name.startswith((".", "__"))
+            and name != "node_modules"
+            and not Path(parent, name, "decontext.json").exists()
         ]
         yield from (Path(parent, name) for name in files if not name.startswith((".", "~$")))
 
 
-def data_files(folder: Path) -> SplitFiles:
-    """List the tables in a folder, each with its split."""
-    if (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file():
-        return _saved_dataset(folder)
-    paths = [path for path in walk(folder) if format_suffix(path) in READERS and path.name not in _METADATA]
-    if not paths:
-        raise DecontextError(f"{folder} holds no Posts.xml and no file ending in {', '.join(READERS)}.")
-    return with_splits(paths, folder)
+def is_table(path: Path) -> bool:
+    return format_suffix(path) in READERS and path.name not in _METADATA
 
 
-def with_splits(paths: Sequence[Path], root: Path) -> SplitFiles:
+def with_splits(paths: Sequence[Path], root: Path) -> list[TableFile]:
     """Sort files and give each the split that its name tells, or else the name of a folder below `root`."""
-    files = [(_split_of(path.relative_to(root)), path) for path in sorted(paths, key=_natural_order)]
+    files = [(_split_of(path.relative_to(root)), path) for path in sorted(paths, key=natural_order)]
     unnamed = [str(path) for split, path in files if split is None]
     if 0 < len(unnamed) < len(files):
         raise DecontextError(
             f"Some files are named after a split, but not {', '.join(unnamed[:5])}. "
             "Rename or move them, or pick the files with a quoted glob."
         )
-    return files
+    partitions = _partitions([path.relative_to(root) for _, path in files])
+    return [TableFile(path, split, values) for (split, path), values in zip(files, partitions, strict=True)]
 
 
-def _natural_order(path: Path) -> list[str]:
+def _partitions(paths: Sequence[Path]) -> list[dict[str, str | int | None]]:
+    """Read the columns that Spark and pandas store in folders' names, as in label=1/. They may be whole numbers."""
+    found = [
+        {
+            unquote(key): unquote(value)
+            for key, value in (part.split("=", 1) for part in path.parts[:-1] if "=" in part[1:])
+        }
+        for path in paths
+    ]
+    whole_number = re.compile(rf"0|-?[1-9][0-9]{{0,17}}|{_NULL_PARTITION}")
+    texts = {key for values in found for key, value in values.items() if not whole_number.fullmatch(value)}
+    return [
+        {
+            key: None if value == _NULL_PARTITION else value if key in texts else int(value)
+            for key, value in values.items()
+        }
+        for values in found
+    ]
+
+
+def natural_order(path: Path) -> list[str]:
     """A sort key by which part-2 comes before part-10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.as_posix())]
 
@@ -60,7 +77,12 @@ def _split_of(path: Path) -> str | None:
     return None
 
 
-def _saved_dataset(folder: Path) -> SplitFiles:
+def is_saved_dataset(folder: Path) -> bool:
+    """Whether `save_to_disk` wrote this folder."""
+    return (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file()
+
+
+def saved_dataset_files(folder: Path) -> list[TableFile]:
     """List the data files that `save_to_disk` wrote, without the cache files that `datasets` leaves among them."""
     import datasets
 
@@ -73,5 +95,9 @@ def _saved_dataset(folder: Path) -> SplitFiles:
         return [place / Path(entry["filename"]).name for entry in dataset.cache_files]
 
     if isinstance(saved, datasets.Dataset):
-        return [(SPLITS.get(folder.name.lower()), path) for path in files(saved, folder)]
-    return [(split_name(split), path) for split, dataset in saved.items() for path in files(dataset, folder / split)]
+        return [TableFile(path, SPLITS.get(folder.name.lower())) for path in files(saved, folder)]
+    return [
+        TableFile(path, split_name(split))
+        for split, dataset in saved.items()
+        for path in files(dataset, folder / split)
+    ]

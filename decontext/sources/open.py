@@ -1,34 +1,31 @@
-"""Opening an input: finding its files, choosing their reader and hashing their content."""
+"""Opening an input: checking the options against it, reading it through once and hashing its content."""
 
 import codecs
-import glob
 import hashlib
 import logging
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from decontext.errors import DecontextError
-from decontext.sources.archives import FOLDER_ARCHIVES, unpack
-from decontext.sources.beir import beir_files, open_beir
-from decontext.sources.coala import coala_files, open_coala
-from decontext.sources.folders import data_files, walk, with_splits
+from decontext.sources.archives import FOLDER_ARCHIVES
+from decontext.sources.documents import MARKUP_OF_SUFFIX
 from decontext.sources.hub import DATASET_ID, open_hub
-from decontext.sources.source import BadRows, ReadOptions, Source
-from decontext.sources.stack_exchange import open_dump
+from decontext.sources.locate import locate
+from decontext.sources.source import COLUMN_OPTIONS, BadRows, ReadLog, ReadOptions, Source, counted, some_of
 from decontext.sources.streams import COMPRESSIONS, format_suffix
-from decontext.sources.tables.scan import READERS, open_files
+from decontext.sources.tables.files import READERS
 from decontext.support.files import sha256
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 
 Stamp = tuple[int, int]  # a file's size and time of change
-Opener = Callable[[ReadOptions, BadRows], Source]
+
+_SUFFIXES = (*READERS, *MARKUP_OF_SUFFIX, *FOLDER_ARCHIVES, ".xml", ".7z")
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +39,7 @@ class Input:
     content_hash: str
     files: Mapping[Path, Stamp]
     bad_rows: BadRows
+    notes: Mapping[str, str]  # lines for the summary, by topic, on what reading assumed or left out
 
     def check_unchanged(self) -> None:
         """Raise if a file has been written to since it was hashed."""
@@ -63,7 +61,7 @@ def input_name(spec: str | None) -> str:
         return "sample"
     path = Path(os.path.abspath(spec if os.path.exists(spec) else re.split(r"[*?\[]", spec)[0] or "."))
     name = path.name
-    while (suffix := Path(name).suffix).lower() in (*COMPRESSIONS, *READERS, *FOLDER_ARCHIVES, ".xml", ".7z", ".txt"):
+    while (suffix := Path(name).suffix).lower() in (*COMPRESSIONS, *_SUFFIXES):
         name = name.removesuffix(suffix)
     return re.sub(r"[^\w.-]+", "-", path.parent.name if name.lower() == "posts" else name).strip("-.") or "input"
 
@@ -74,20 +72,21 @@ def open_input(spec: str | None, options: ReadOptions) -> Iterator[Input]:
     _check_encoding(options.encoding)
     with (
         tempfile.TemporaryDirectory(prefix="decontext-") as scratch,
-        tempfile.TemporaryFile("w+", encoding="utf-8") as log,
+        tempfile.TemporaryFile("w+", encoding="utf-8") as set_aside,
     ):
-        bad = BadRows(log if options.skip_bad_rows else None)
+        log = ReadLog(BadRows(set_aside if options.skip_bad_rows else None))
         if spec is not None and (dataset := _dataset_id(spec)):
-            source, content_hash = open_hub(dataset, options)
+            _check_options(options, {"dataset_config", "revision", *COLUMN_OPTIONS}, "a Hub dataset")
+            source, content_hash = open_hub(dataset, options, log)
             stamps = {}
         else:
-            if options.dataset_config or options.revision:
-                raise DecontextError(
-                    "--dataset-config and --revision are for a Hub dataset id, and this input is local."
-                )
-            opener, files, root = _locate(spec, options, Path(scratch))
-            stamps = {path: _stamp(path) for path in files}
-            source, content_hash = opener(options, bad), _content_hash(files, root)
+            if spec is None:
+                _log.info("No input given: using the bundled sample.")
+            located = locate(SAMPLE if spec is None else Path(spec).expanduser(), options, log, Path(scratch))
+            _check_options(options, located.options, located.kind)
+            stamps = {path: _stamp(path) for path in located.files}
+            source = located.open(options, log)
+            content_hash = "" if options.limit else _content_hash(located.files, located.root)
         if not source.rows:
             raise DecontextError("The input holds no answers. Check that it is the right file, and whole.")
         if spec is None:
@@ -96,8 +95,20 @@ def open_input(spec: str | None, options: ReadOptions) -> Iterator[Input]:
                 licences=("apache-2.0",),
                 attribution="The sample was written for decontext by a language model.",
             )
-        bad.already_logged = True
-        yield Input(input_name(spec), source, content_hash, stamps, bad)
+        log.bad_rows.already_logged = True
+        if options.limit:
+            content_hash = _hash_of_rows(source)
+            if source.rows == options.limit:
+                log.note("Preview", f"only the first {counted(source.rows, 'row')} of the input")
+        notes = {topic: some_of(list(texts), "; ") for topic, texts in log.notes.items()}
+        yield Input(input_name(spec), source, content_hash, stamps, log.bad_rows, notes)
+
+
+def _check_options(options: ReadOptions, applying: Collection[str], kind: str) -> None:
+    """Refuse options that would do nothing, since whoever gave them expects something else of the input."""
+    given = [name for name, value in asdict(options).items() if value and name != "limit"]
+    if flags := [f"--{name.replace('_', '-')}" for name in given if name not in applying]:
+        raise DecontextError(f"The input is {kind}, to which {' and '.join(flags)} cannot apply. Leave that out.")
 
 
 def _check_encoding(encoding: str | None) -> None:
@@ -110,72 +121,16 @@ def _check_encoding(encoding: str | None) -> None:
 def _dataset_id(spec: str) -> re.Match[str] | None:
     """Parse a Hub id. `data/answers.csv` has the shape of one, but is more likely a mistyped path."""
     path = Path(spec)
-    looks_local = path.parent.is_dir() or format_suffix(path) in (*READERS, *FOLDER_ARCHIVES, ".xml", ".7z", ".txt")
+    looks_local = path.parent.is_dir() or format_suffix(path) in _SUFFIXES
     return DATASET_ID.fullmatch(spec) if spec.startswith("hf://") or not looks_local else None
 
 
-def _locate(spec: str | None, options: ReadOptions, scratch: Path) -> tuple[Opener, list[Path], Path]:
-    """Return the opener, the files that it will read, and the folder that they are named from."""
-    if spec is None:
-        _log.info("No input given: using the bundled sample.")
-    path = SAMPLE if spec is None else Path(spec).expanduser()
-    if not path.exists():
-        matches = sorted(Path(match).absolute() for match in glob.glob(str(path), recursive=True))
-        if not matches:
-            raise DecontextError(
-                f"There is no file or folder {spec}. Name one, a quoted glob or a Hub id such as owner/name."
-            )
-        if len(matches) > 1:
-            return _locate_files(matches, Path(os.path.commonpath(matches)))
-        path = matches[0]
-    if path.is_file() and path.name.lower().endswith(FOLDER_ARCHIVES):
-        path = unpack(path, scratch)
-    if path.is_dir():
-        return _locate_folder(path, options.site)
-    if not path.is_file():
-        raise DecontextError(
-            f"{path} is not a regular file. A run reads its input twice, so save the stream to a file."
-        )
-    return (partial(open_dump, path), [path], path) if _is_dump(path) else _locate_files([path], path)
-
-
-def _locate_files(paths: list[Path], root: Path) -> tuple[Opener, list[Path], Path]:
-    if len(dumps := [path for path in paths if _is_dump(path)]) > 1:
-        raise DecontextError(f"The input holds {len(dumps)} dumps, whose ids would collide. Run on one at a time.")
-    if dumps:
-        return partial(open_dump, dumps[0]), dumps, dumps[0]
-    files = with_splits([file for path in paths for file in (walk(path) if path.is_dir() else [path])], root)
-    return partial(open_files, files), [path for _, path in files], root
-
-
-def _locate_folder(folder: Path, site: str | None) -> tuple[Opener, list[Path], Path]:
-    for find, opener in ((beir_files, open_beir), (coala_files, open_coala)):
-        if found := find(folder):
-            return partial(opener, folder), list(found.values()), folder
-    below = sorted(walk(folder))
-    dumps = [path for path in below if re.fullmatch(r"posts\.xml(\.\w+)?|.*\.7z", path.name.lower())]
-    # An archive often lies beside the Posts.xml that was unpacked from it.
-    unpacked = [path for path in dumps if path.parent == folder and path.suffix != ".7z"]
-    archives = sorted(
-        {path.parent for path in below if path.name.startswith(("vocab.", "corpus.")) and path.parent != folder}
-    )
-    sites = unpacked[:1] or [*dumps, *(path for path in archives if coala_files(path) or beir_files(path))]
-    chosen = [path for path in sites if len(sites) == 1 or (site and _is_of_site(path.relative_to(folder), site))]
-    if len(chosen) == 1:
-        return _locate_folder(chosen[0], site) if chosen[0].is_dir() else _locate_files(chosen, chosen[0])
-    if sites:
-        names = ", ".join(path.relative_to(folder).as_posix() for path in sites[:20])
-        raise DecontextError(f"{folder.name} holds several sites: {names}. Name one as the input, or with --site.")
-    files = data_files(folder)
-    return partial(open_files, files), [path for _, path in files], folder
-
-
-def _is_of_site(path: Path, site: str) -> bool:
-    return any(f"{part}.".startswith((f"{site}.", f"{site}-Posts")) for part in path.parts)
-
-
-def _is_dump(path: Path) -> bool:
-    return format_suffix(path) in (".xml", ".7z")
+def _hash_of_rows(source: Source) -> str:
+    """Hash the rows of a preview. Hashing its files would take a pass over all that it leaves out."""
+    digest = hashlib.sha256(str(source.schema).encode())
+    for split, table in source.batches():
+        digest.update(repr((split, table.to_pylist())).encode())
+    return digest.hexdigest()
 
 
 def _content_hash(files: Sequence[Path], root: Path) -> str:

@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 import pyarrow as pa
 
 from decontext.errors import DecontextError
 
+Key = TypeVar("Key")
 Batches = Iterator[tuple[str, pa.Table]]  # a split's name and some of its rows
 
 BATCH_ROWS = 500
@@ -41,6 +42,18 @@ class ReadOptions:
     revision: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
+    no_header: bool = False
+    limit: int | None = None  # read only this many rows, from the start
+
+    @property
+    def batch_rows(self) -> int:
+        """The rows to read at a time. A short preview does not read on into faults that it would not show."""
+        return min(BATCH_ROWS, self.limit or BATCH_ROWS)
+
+
+# The fields of ReadOptions that apply to every table, and to every file of text.
+COLUMN_OPTIONS = ("answer_column", "question_column", "label_column")
+TEXT_OPTIONS = ("encoding", "skip_bad_rows")
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,7 @@ class Columns:
     label: str | None = None
     question_id: str | None = None
     clusters: str | None = None
+    markup: str | None = None  # holds each row's markup, where the input knows it
 
 
 @dataclass(frozen=True)
@@ -73,8 +87,8 @@ class BadRows:
     """A collector of malformed records. It writes them to `log` if there is one, and otherwise stops the run."""
 
     log: IO[str] | None = None
-    count: int = field(default=0, init=False)
-    already_logged: bool = field(default=False, init=False)  # later passes meet the same records again
+    count: int = 0
+    already_logged: bool = False  # later passes meet the same records again
 
     def add(self, path: Path, line: int, reason: str, record: str) -> None:
         if self.log is None:
@@ -84,6 +98,41 @@ class BadRows:
         if not self.already_logged:
             self.count += 1
             print(json.dumps({"file": path.name, "line": line, "reason": reason, "record": record}), file=self.log)
+
+
+@dataclass(frozen=True)
+class ReadLog:
+    """What the readers have to tell the user: malformed records, and notes on what they assumed or left out."""
+
+    bad_rows: BadRows = field(default_factory=BadRows)
+    notes: dict[str, dict[str, None]] = field(default_factory=dict)  # by topic, in order and each once
+
+    def note(self, topic: str, text: str) -> None:
+        self.notes.setdefault(topic, {})[text] = None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def some_of(items: Sequence[str], separator: str = ", ") -> str:
+    """List the first few items, and count the rest."""
+    return separator.join([*items[:5], f"and {len(items) - 5:,} more"] if len(items) > 5 else items)
+
+
+def first_rows(batches: Iterable[tuple[Key, pa.Table]], limit: int | None) -> Iterator[tuple[Key, pa.Table]]:
+    """Yield batches until they have held `limit` rows, and ask for no batch after that."""
+    for key, table in batches:
+        yield key, table if limit is None else table.slice(0, limit)
+        if limit is not None and (limit := limit - len(table)) <= 0:
+            return
+
+
+def pools_are_read(options: ReadOptions, log: ReadLog) -> bool:
+    """Whether to read an input's own pools. Those of a preview would name answers that it does not have."""
+    if options.limit:
+        log.note("Left out", "the input's pools, because of --limit")
+    return not options.limit
 
 
 def split_name(name: str) -> str:

@@ -3,17 +3,21 @@
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Generator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from decontext.errors import DecontextError
-from decontext.sources.source import BATCH_ROWS, BadRows, Batches, Columns, ReadOptions, Source
+from decontext.sources.source import BATCH_ROWS, Batches, Columns, ReadLog, ReadOptions, Source, counted
 from decontext.sources.xml_rows import read_rows
 from decontext.support.batches import batched
 from decontext.support.disk_map import DiskMap
+
+Post = dict[str, str]  # the attributes of a row
 
 SCHEMA = pa.schema(
     {
@@ -28,6 +32,8 @@ SCHEMA = pa.schema(
     }
 )
 _QUESTION, _ANSWER = "1", "2"
+_FABRICATED_ANSWER = "1000000010"  # Stack Exchange puts it in every site's dump, and on no site
+_LOOK_AHEAD = 20_000  # posts after a preview's last answer, in which its missing questions are sought
 _OWN_DOMAINS = {
     name: f"{name}.com" for name in ("stackoverflow", "superuser", "serverfault", "askubuntu", "stackapps")
 }
@@ -37,20 +43,42 @@ _DOMAIN = re.compile(r"(?:[a-z0-9]+\.)+(?:com|net)\b")
 _log = logging.getLogger(__name__)
 
 
-def open_dump(path: Path, options: ReadOptions, bad: BadRows) -> Source:
+def open_dump(path: Path, options: ReadOptions, log: ReadLog) -> Source:
     """Open a dump as a row per answer. A first pass indexes the questions, as an answer can stand before its own."""
-    questions, answers, licences = DiskMap[str](), 0, set[str]()
-    for post in _posts(path, options, bad):
+    questions, licences, answers = DiskMap[str](), set[str](), 0
+    preview = DiskMap[str]()  # its answers by number, as a .7z would take long to reach them a second time
+    awaited: set[str] = set()  # the questions of those answers that have not come yet
+    left_out: Counter[str] = Counter()
+    posts = _posts(path, options, log, left_out)
+    for post in posts:
         if post["PostTypeId"] == _QUESTION:
-            questions.add(post["Id"], json.dumps([post.get("Title"), post.get("AcceptedAnswerId")]))
-        else:
-            answers += 1
-            licences.add(_licence(post) or "")
+            questions.add(post["Id"], _title_and_accepted(post))
+            awaited.discard(post["Id"])
+            continue
+        if options.limit:
+            preview.add(str(answers), json.dumps(post))
+            if "ParentId" in post and questions.get(post["ParentId"]) is None:
+                awaited.add(post["ParentId"])
+        licences.add(_licence(post) or "")
+        answers += 1
+        if answers == options.limit:
+            break
+    for kind, count in left_out.items():
+        log.note("Left out", counted(count, kind))
+    for post in islice(posts, _LOOK_AHEAD) if awaited else ():
+        if post["PostTypeId"] == _QUESTION and post["Id"] in awaited:
+            questions.add(post["Id"], _title_and_accepted(post))
+            awaited.remove(post["Id"])
+    if awaited:
+        log.note(
+            "Preview", f"{counted(len(awaited), 'question')} not found near the start, so without title and label"
+        )
+    posts.close()
     if not answers:
         raise DecontextError(f"{path} holds no answers: no row has PostTypeId 2.")
     site = _site(path, options.site)
 
-    def record(post: dict[str, str]) -> dict[str, Any]:
+    def record(post: Post) -> dict[str, Any]:
         title, accepted = json.loads(questions.get(post.get("ParentId", "")) or "[null, null]")
         return {
             "question_id": post.get("ParentId"),
@@ -64,10 +92,12 @@ def open_dump(path: Path, options: ReadOptions, bad: BadRows) -> Source:
         }
 
     def batches() -> Batches:
-        for posts in batched(
-            (post for post in _posts(path, options, bad) if post["PostTypeId"] == _ANSWER), BATCH_ROWS
-        ):
-            yield "train", pa.Table.from_pylist([record(post) for post in posts], SCHEMA)
+        if options.limit:
+            posts = (json.loads(preview.values(str(number))[0]) for number in range(answers))
+        else:
+            posts = (post for post in _posts(path, options, log, Counter()) if post["PostTypeId"] == _ANSWER)
+        for batch in batched(posts, BATCH_ROWS):
+            yield "train", pa.Table.from_pylist([record(post) for post in batch], SCHEMA)
 
     known = sorted(
         name.lower().replace(" ", "-") for name in licences if re.fullmatch(r"CC BY-SA (2\.5|3\.0|4\.0)", name)
@@ -79,17 +109,28 @@ def open_dump(path: Path, options: ReadOptions, bad: BadRows) -> Source:
     return Source(SCHEMA, columns, answers, batches, is_dump=True, licences=tuple(known), attribution=credit)
 
 
-def _posts(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[dict[str, str]]:
-    for line, row in read_rows(path, options.encoding, bad):
+def _posts(path: Path, options: ReadOptions, log: ReadLog, left_out: Counter[str]) -> Generator[Post, None, None]:
+    """Yield the questions and answers that are on the site, and count the others in `left_out`."""
+    for line, row in read_rows(path, options, log):
         if "PostTypeId" not in row or not row.get("Id"):
-            bad.add(path, line, "the row has no Id or no PostTypeId", repr(row))
+            log.bad_rows.add(path, line, "the row has no Id or no PostTypeId", repr(row))
         elif not re.fullmatch(r"\s*-?[0-9]{1,18}\s*|", row.get("Score", "")):
-            bad.add(path, line, "its Score is not a whole number", repr(row))
-        elif row["PostTypeId"] in (_QUESTION, _ANSWER):
+            log.bad_rows.add(path, line, "its Score is not a whole number", repr(row))
+        elif row["PostTypeId"] not in (_QUESTION, _ANSWER):
+            continue
+        elif row.get("DeletionDate"):
+            left_out["deleted post"] += 1
+        elif row["Id"] == _FABRICATED_ANSWER:
+            left_out["fabricated answer"] += 1
+        else:
             yield row
 
 
-def _licence(post: dict[str, str]) -> str | None:
+def _title_and_accepted(question: Post) -> str:
+    return json.dumps([question.get("Title"), question.get("AcceptedAnswerId")])
+
+
+def _licence(post: Post) -> str | None:
     """Return a post's licence. Dumps before 2020 name none, and there the date of its last revision decides."""
     date = post.get("LastEditDate") or post.get("CreationDate")
     if post.get("ContentLicense") or not date:

@@ -2,8 +2,9 @@
 
 import codecs
 import io
-import logging
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -12,14 +13,14 @@ from typing import IO
 
 from decontext.errors import DecontextError
 from decontext.sources.archives import is_seven_zip, stream_posts
+from decontext.sources.source import ReadLog, ReadOptions
 from decontext.support.text_files import detect_encoding, open_decompressed
 
 COMPRESSIONS = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
 MAX_RECORD = 64_000_000  # characters in one line, cell or JSON value
 
+_PREVIEW_BYTES = 1 << 23  # from which the encoding is detected under --limit
 _UNDECODED = re.compile("[\ud800-\udfff]")
-
-_log = logging.getLogger(__name__)
 
 
 def format_suffix(path: Path) -> str:
@@ -45,10 +46,28 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
+def open_seekable(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file whose format is read from the end. A compressed one is unpacked to a temporary file first."""
+    with open_bytes(path) as stream:
+        if stream.seekable():
+            yield stream
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            yield copy
+
+
+@contextmanager
+def open_text(path: Path, options: ReadOptions, log: ReadLog) -> Iterator[IO[str]]:
     """Open a file as text, with its line ends as they are. `is_undecoded` finds the bytes that did not decode."""
     status = path.stat()
-    encoding = encoding or _encoding_of(path, (status.st_mtime_ns, status.st_size))
+    version, at_most = (status.st_mtime_ns, status.st_size), _PREVIEW_BYTES if options.limit else None
+    encoding = options.encoding or _encoding_of(path, version, at_most)
+    if not options.encoding and encoding != "utf-8":
+        name = "Windows-1252" if encoding == "cp1252" else encoding.upper()
+        doubt = " (if letters look wrong, pass --encoding)" if encoding == "cp1252" else ""
+        log.note("Encoding", f"{path.name} is read as {name}{doubt}")
     try:
         encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         with open_bytes(path) as stream:
@@ -68,11 +87,8 @@ def is_undecoded(text: str) -> bool:
     return not text.isascii() and bool(_UNDECODED.search(text))
 
 
-@lru_cache(maxsize=1024)
-def _encoding_of(path: Path, version: tuple[int, int]) -> str:
-    """Detect a file's encoding once for each `version` of it."""
+@lru_cache(maxsize=1 << 16)
+def _encoding_of(path: Path, version: tuple[int, int], at_most: int | None) -> str:
+    """Detect a file's encoding, once for each `version` of it, from all of it or `at_most` so many bytes."""
     with open_bytes(path) as stream:
-        encoding = detect_encoding(stream)
-    if encoding == "cp1252":
-        _log.info("%s is not UTF-8; reading it as Windows-1252. Name another encoding with --encoding.", path.name)
-    return encoding
+        return detect_encoding(io.BytesIO(stream.read(at_most)) if at_most else stream)

@@ -46,14 +46,13 @@ def open_decompressed(path: Path) -> Iterator[IO[bytes]]:
 
 def detect_encoding(stream: IO[bytes]) -> str:
     """Name the encoding of a stream of text: UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    sample, candidates = b"", [*_UNICODE, "cp1252"]
-    while block := stream.read(1 << 16):
+    sample, has_utf8 = b"", False
+    while not has_utf8 and (block := stream.read(1 << 16)):
         if sample.isascii():
-            sample = sample[:4096] + block
-        # Windows-1252 accepts nearly any bytes, so one stray byte would garble a whole UTF-8 text without an error.
-        if not block.decode("utf-8", "ignore").isascii():
-            candidates.remove("cp1252")
-            break
+            sample = sample[:4096] + block  # the start, and the first block that is not ASCII
+        has_utf8 = not block.decode("utf-8", "ignore").isascii()
+    # Windows-1252 accepts nearly any bytes, so one stray byte would garble a whole UTF-8 text without an error.
+    candidates = _UNICODE if has_utf8 or sample.isascii() else (*_UNICODE, "cp1252")
     found = chardet.detect(sample, include_encodings=candidates, no_match_encoding=candidates[-1])
     return codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
 

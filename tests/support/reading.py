@@ -1,5 +1,6 @@
 """Reading an input without running a resolver."""
 
+from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from decontext import DecontextError
 from decontext.sources.open import open_input
 from decontext.sources.source import ReadOptions
+
+CASES = Path(__file__).parents[1] / "sources" / "cases"
 
 
 def by_split(batches):
@@ -31,6 +34,11 @@ def read(path, **options):
 def read_pools(path, **options):
     with open_input(str(path), ReadOptions(**options)) as opened:
         return by_split(opened.source.pools())
+
+
+def notes(path, **options):
+    with open_input(str(path), ReadOptions(**options)) as opened:
+        return opened.notes
 
 
 def refusal(path, **options):

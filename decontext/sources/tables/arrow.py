@@ -1,7 +1,5 @@
 """Parquet, and the Arrow files that `datasets` saves."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,21 +9,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from decontext.errors import DecontextError
-from decontext.sources.source import BATCH_ROWS, BadRows, ReadOptions
-from decontext.sources.streams import open_bytes
+from decontext.sources.source import ReadLog, ReadOptions
+from decontext.sources.streams import open_seekable
 
 
-def read_parquet(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[pa.Table]:
-    with _seekable(path, "Parquet") as stream:
+def read_parquet(path: Path, options: ReadOptions, log: ReadLog) -> Iterator[pa.Table]:
+    with _opened(path, "Parquet") as stream:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         yield file.schema_arrow.empty_table()
-        for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
+        for batch in file.iter_batches(options.batch_rows, use_threads=False):
             batch.validate(full=True)
             yield pa.Table.from_batches([batch])
 
 
-def read_arrow(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[pa.Table]:
-    with _seekable(path, "Arrow") as stream:
+def read_arrow(path: Path, options: ReadOptions, log: ReadLog) -> Iterator[pa.Table]:
+    with _opened(path, "Arrow") as stream:
         is_file = stream.read(6) == b"ARROW1"
         stream.seek(0)
         reader = pa.ipc.open_file(stream) if is_file else pa.ipc.open_stream(stream)
@@ -36,15 +34,9 @@ def read_arrow(path: Path, options: ReadOptions, bad: BadRows) -> Iterator[pa.Ta
 
 
 @contextmanager
-def _seekable(path: Path, name: str) -> Iterator[IO[bytes]]:
-    """Open a file so that it can be read from the end, as these formats are. A compressed one is unpacked first."""
+def _opened(path: Path, name: str) -> Iterator[IO[bytes]]:
     try:
-        with open_bytes(path) as stream, tempfile.TemporaryFile() as copy:
-            if not stream.seekable():
-                shutil.copyfileobj(stream, copy)
-                copy.seek(0)
-                yield copy
-            else:
-                yield stream
+        with open_seekable(path) as stream:
+            yield stream
     except pa.ArrowException as error:
         raise DecontextError(f"Cannot read {path} as {name}: {error}") from error

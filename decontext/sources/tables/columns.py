@@ -12,6 +12,9 @@ ANSWER_NAMES = (
     ("answers", "answer_text", "answer_body", "answertext", "answerbody"),
     ("body", "text", "response", "reply", "content", "passage", "completion"),
 )
+# Names that count only for a column of lists, and only for a field of the objects in such a list.
+ANSWER_LISTS = ("candidates", "messages", "conversations", "conversation")
+ANSWER_FIELDS = (*ANSWER_NAMES, ("sentence",))
 _QUESTION_NAMES = (("question",), ("question_title", "question_text", "query"), ("title",))
 _LABEL_NAMES = (("label",), ("labels", "is_accepted", "accepted", "is_correct"))
 _QUESTION_ID_NAMES = (("question_id",), ("questionid", "qid", "q_id", "query_id"))
@@ -36,21 +39,36 @@ def names_an_answer(cells: Sequence[str], options: ReadOptions) -> bool:
     return any(normalise(cell) in wanted for cell in cells if len(cell) < 200)
 
 
-def find_columns(names: Sequence[str], options: ReadOptions, answer: str) -> Columns:
+def count_known_names(cells: Sequence[str]) -> int:
+    """Count the parts (answer, question, label, id) for which a row has a usual name."""
+    names = {normalise(cell) for cell in cells if len(cell) < 200}
+    parts = (ANSWER_NAMES, _QUESTION_NAMES, _LABEL_NAMES, _QUESTION_ID_NAMES, (("id", "answer_id"),))
+    return sum(any(names.intersection(tier) for tier in tiers) for tiers in parts)
+
+
+def find_columns(names: Sequence[str], options: ReadOptions, answer: str, *, missing_ok: bool = False) -> Columns:
+    """Find the other parts among the columns. Unless `missing_ok`, a column that the user named must be there."""
     others = [name for name in names if name != answer]
+
+    def find(tiers: Sequence[Sequence[str]], wanted: str | None = None, flag: str = "") -> str | None:
+        if wanted is not None and not missing_ok:
+            return _named(others, wanted, flag)
+        matches = _best_matches(others, [[normalise(wanted)]] if wanted else tiers)
+        return matches[0] if len(matches) == 1 else None
+
     return Columns(
         answer=answer,
-        question=_find(others, _QUESTION_NAMES, options.question_column, "--question-column"),
-        label=_find(others, _LABEL_NAMES, options.label_column, "--label-column"),
-        question_id=_find(others, _QUESTION_ID_NAMES),
-        clusters=_find(others, [["clusters"]]),
+        question=find(_QUESTION_NAMES, options.question_column, "--question-column"),
+        label=find(_LABEL_NAMES, options.label_column, "--label-column"),
+        question_id=find(_QUESTION_ID_NAMES),
+        clusters=find([["clusters"]]),
     )
 
 
-def find_answer(names: Sequence[str], wanted: str | None) -> str:
+def find_answer(names: Sequence[str], wanted: str | None, tiers: Sequence[Sequence[str]] = ANSWER_NAMES) -> str:
     if wanted is not None:
         return _named(names, wanted, "--answer-column")
-    matches = _best_matches(names, ANSWER_NAMES)
+    matches = _best_matches(names, tiers)
     if len(matches) != 1:
         cause = (
             f"{' and '.join(map(repr, matches))} could each hold the answers"
@@ -59,15 +77,6 @@ def find_answer(names: Sequence[str], wanted: str | None) -> str:
         )
         raise DecontextError(f"{cause}. Name one with --answer-column. {_listing(names)}")
     return matches[0]
-
-
-def _find(
-    names: Sequence[str], tiers: Sequence[Sequence[str]], wanted: str | None = None, flag: str = ""
-) -> str | None:
-    if wanted is not None:
-        return _named(names, wanted, flag)
-    matches = _best_matches(names, tiers)
-    return matches[0] if len(matches) == 1 else None
 
 
 def _best_matches(names: Sequence[str], tiers: Sequence[Sequence[str]]) -> list[str]:

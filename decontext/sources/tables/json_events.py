@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from decimal import Decimal
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -16,7 +17,7 @@ from decontext.sources.streams import MAX_RECORD
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # As much of a text as can be judged without what follows: whole strings and words, and no comma at the end.
 _SETTLED = re.compile(rf'(?:{_STRING}|[\w.+-]++(?=.)|,(?=\s*+\S)|[^",\w.+-]++)++', re.DOTALL)
-_LENIENT = re.compile(rf"(?P<string>{_STRING})|(?P<missing>NaN|-?Infinity)|,(?=\s*+[\]}}])", re.DOTALL)
+_LENIENT = re.compile(rf"(?P<string>{_STRING})|NaN|Infinity|,(?=\s*+[\]}}])", re.DOTALL)
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -31,7 +32,7 @@ class Event(NamedTuple):
 def json_events(stream: IO[str], path: Path) -> Iterator[Event]:
     found, line, waiting = ijson.sendable_list(), 1, ""
     # The C back end would turn half a surrogate pair into "?", and refuse integers of over 64 bits.
-    parser = ijson.get_backend("python").basic_parse_coro(found, multiple_values=True, use_float=True)
+    parser = ijson.get_backend("python").basic_parse_coro(found, multiple_values=True)
     try:
         while text := stream.readline(max(1 << 16, len(waiting))):
             waiting += text
@@ -61,14 +62,14 @@ def _standard_form(match: re.Match[str]) -> str:
     """Respell what people and Python write but ijson refuses: raw line breaks in strings, NaN and a last comma."""
     if string := match["string"]:
         return string if string.isprintable() else json.dumps(json.loads(string, strict=False))
-    return "null" if match["missing"] else " "
+    return {"NaN": "null", "Infinity": "1e999", ",": " "}[match[0]]
 
 
 def whole_value(first: Event, events: Iterator[Event]) -> Any:
     """Build the value that starts with the event `first`."""
     builder, depth = ijson.ObjectBuilder(), 0
     for event in chain([first], events):
-        builder.event(event.kind, event.value)
+        builder.event(event.kind, float(event.value) if isinstance(event.value, Decimal) else event.value)
         depth += _DEPTH_CHANGE.get(event.kind, 0)
         if not depth:
             break
