@@ -31,11 +31,16 @@ class BlockCollector:
         self.closed: list[Block] = []
         self._open: list[tuple[str, Block]] = []
         self._open_names: Counter[str] = Counter()
+        self._column = 0
 
     def open(self, name: str, kind: BlockKind, position: int, level: int = 0) -> None:
         """Start a block, which lasts until `close` is called with the same name."""
         while self._open and self._open[-1][1].kind in ("heading", *_ENDED_BY.get(kind, ())):
             self._close_innermost(position)
+        if kind in ("header", "row"):
+            self._column = 0
+        elif kind == "cell":
+            level, self._column = self._column, self._column + 1
         self._open.append((name, Block(position, position, kind, level)))
         self._open_names[name] += 1
 

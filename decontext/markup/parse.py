@@ -34,6 +34,14 @@ def parse(source: str, markup: Markup | None = None) -> View:
     return replace(view, blocks=plain_text_blocks(view)) if view.markup == "text" else view
 
 
+def with_title(view: View, title: str | None) -> View:
+    """Return the view as it is read in context: under the title, which is plain text, and with its headings."""
+    if not title or title.isspace():
+        return view.under_title(None)
+    parsed = parse(title, "text")
+    return view.under_title(parsed.text, parsed.protected)
+
+
 def visible_text(source: str, markup: Markup) -> str:
     """Return only the text that a reader sees."""
     return _walk(source, markup).text

@@ -24,7 +24,7 @@ _OPENERS = frozenset(
     "Thus To Try Unfortunately Use We What When Where Which While Who Why With Yes Yet You Your".split()
 )
 
-_STOP = re.compile(r"""(?<![.!?…])([.!?…]++)((?:["'”’»)\]*_]|\[\d{1,3}\]){0,8}+)(\s*+)""")
+_STOP = re.compile(r"""(?<![.!?…])([.!?…]++)((?:["'”’»)\]*_]| ?\[\d{1,3}\](?! ?[a-z])){0,8}+)(\s*+)""")
 _LAST_WORD = re.compile(r"[\w.'’]*\Z")
 _NEXT_WORD = re.compile(r"""["'“‘(\[*_]{0,3}(\w*)(.?)""")
 _DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[^\W\d]")
@@ -63,7 +63,7 @@ def _ends_sentence(text: str, stop: re.Match[str], before: str) -> bool:
         if following[:1].isdigit() and word.lower() in _BEFORE_NUMBERS:
             return False
     if not space:
-        return _lacks_only_a_space(word, following, after) and len(mark) == 1
+        return _lacks_only_a_space(word, following, after)
     if closers or word.lower() in ("etc", "yahoo") or mark not in (".", "?", "!"):
         return following[:1].isupper() or following[:1].isdigit() or (not following and mark == ".")
     # People skip capitals, so a plain stop is enough.
@@ -72,7 +72,7 @@ def _ends_sentence(text: str, stop: re.Match[str], before: str) -> bool:
 
 def _lacks_only_a_space(word: str, following: str, after: str) -> bool:
     """Tell "the end.Next we" from a name in code, such as "Data.Map" or "user.Save()"."""
-    if after not in (" ", ",", "'", "’") or "." in word:
+    if after not in (" ", ",", "'", "’") or "." in word or not following:
         return False
     is_plain_word = len(word) > 1 and word.isalpha() and word.islower()
     return following in _OPENERS or (is_plain_word and following.isascii() and following.istitle())

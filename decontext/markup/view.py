@@ -34,7 +34,7 @@ class Block:
     start: int
     end: int
     kind: BlockKind
-    level: int = 0  # of a heading; 1 is the highest
+    level: int = 0  # of a heading, where 1 is the highest; of a cell, its column from 0
 
 
 @dataclass(frozen=True)
