@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import pytest
+
+from decontext import DecontextError, Edit
+from decontext.corpora.document import Document, LabelledNeed
+from decontext.scoring.stand_alone import Cut, judge_chunks, stand_alone
+
+TEXT = "A pump has a valve. It leaks. Its seal cracked. The part is cheap. Fix it."
+PUMP, VALVE, IT, ITS, PART, LAST_IT = (0, 6), (11, 18), (20, 22), (30, 33), (48, 56), (71, 73)
+SENTENCES = ((0, 19), (20, 29), (30, 47), (48, 66), (67, 74))
+DOCUMENT = Document(
+    TEXT,
+    ((VALVE, IT, ITS, PART),),
+    title="Is my boiler old?",
+    title_links=(((3, 12), LAST_IT),),
+    sentences=SENTENCES,
+    needs=(
+        LabelledNeed(1, 0, "pronoun", IT),
+        LabelledNeed(2, 0, "pronoun", ITS),
+        LabelledNeed(3, 0, "noun_phrase", PART),
+    ),
+)
+
+
+def edit(span, antecedent, kind="pronoun", where="text"):
+    return Edit(*span, "the thing", kind, *antecedent, 1.0, where)
+
+
+@pytest.mark.parametrize(
+    ("chunk", "expected"),
+    [
+        (Cut(0, 74), True),
+        (Cut(20, 47), False),
+        (Cut(20, 47, carried=[SENTENCES[0]]), True),
+        (Cut(20, 47, edits=[edit(IT, VALVE)]), True),
+        (Cut(20, 47, edits=[edit(ITS, VALVE)]), False),  # it comes too late for "It"
+        (Cut(0, 74, edits=[edit(IT, PUMP)]), False),  # a wrong edit
+        (Cut(48, 66, edits=[edit(PART, VALVE, "noun_phrase")]), True),
+        (Cut(67, 74, carried=[SENTENCES[1]]), False),  # a carried sentence has needs too
+        (Cut(67, 74, edits=[edit(LAST_IT, (3, 12), where="context")]), True),
+        (Cut(67, 74, edits=[edit(LAST_IT, (3, 12))]), False),
+        (Cut(15, 29), False),  # the first sentence's middle is not shown
+    ],
+)
+def test_what_stands_alone(chunk, expected):
+    assert [verdict.stands_alone for verdict in judge_chunks(DOCUMENT, [chunk])] == [expected]
+
+
+def test_overlap_counts_towards_the_index_but_not_as_own_words():
+    figures = stand_alone([(DOCUMENT, [Cut(0, 29), Cut(20, 74)])])
+    assert (figures.rate, figures.index_size, figures.mean_words) == (100 * 7 / 16, 18 / 16, 8)
+
+
+def test_a_corpus_without_needs_is_refused():
+    with pytest.raises(DecontextError, match="does not label"):
+        stand_alone([(replace(DOCUMENT, needs=None), [Cut(0, 74)])])
