@@ -1,4 +1,4 @@
-"""Rewrite Q&A answers so that their sentences stand alone.
+"""Rewrite answers and documents, and cut them into chunks that stand alone.
 
 The names in `__all__` are the public interface. Every module below this one is internal.
 """
@@ -8,19 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from decontext.api import Decontextualizer
+    from decontext.chunking.chunk import Chunk
     from decontext.engine import Result
     from decontext.errors import DecontextError
     from decontext.integrations.datasets import RewriteColumn
-    from decontext.resolution import Chain, Mention, Resolution, Resolver, Token
+    from decontext.resolution import Chain, Mention, Need, Resolution, Resolver, Token
     from decontext.rewriting.edits import Edit
 
 __version__ = "0.1.0"
 __all__ = [
     "Chain",
+    "Chunk",
     "DecontextError",
     "Decontextualizer",
     "Edit",
     "Mention",
+    "Need",
     "Resolution",
     "Resolver",
     "Result",
@@ -29,6 +32,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Chunk": "chunking.chunk",
     "Decontextualizer": "api",
     "Result": "engine",
     "DecontextError": "errors",

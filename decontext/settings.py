@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
 
 Mode = Literal["pronoun", "coreference"]
+Context = Literal["none", "title"]
+Scope = Literal["all", "sentence"]
 MarkupSetting = Literal["auto", "text", "html", "markdown"]
 
 
@@ -26,12 +28,19 @@ class Settings:
     markup: MarkupSetting = "auto"
     spacy_model: str | None = None
     full_precision: bool = False
+    context: Context | None = None  # None becomes "title" with `chunk_words`, and otherwise "none"
+    scope: Scope = "all"
+    chunk_words: int | None = None
 
     def __post_init__(self) -> None:
+        if self.context is None:
+            object.__setattr__(self, "context", "none" if self.chunk_words is None else "title")
         choices = {
             "resolver": (*SPECS, STANZA, GIVEN, *plugins().names),
             "mode": get_args(Mode),
             "markup": get_args(MarkupSetting),
+            "context": get_args(Context),
+            "scope": get_args(Scope),
         }
         for name, allowed in choices.items():
             if getattr(self, name) not in allowed:
@@ -44,6 +53,8 @@ class Settings:
             raise DecontextError(f"The minimum confidence must be from 0 to 1, not {self.min_confidence}.")
         if self.max_words < 1:
             raise DecontextError(f"The most words to paste must be 1 or more, not {self.max_words}.")
+        if self.chunk_words is not None and self.chunk_words < 1:
+            raise DecontextError(f"The most words in a chunk must be 1 or more, not {self.chunk_words}.")
 
     @property
     def takes_clusters(self) -> bool:

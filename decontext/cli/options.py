@@ -42,6 +42,21 @@ Verbatim = Annotated[
     bool, Option("--verbatim", help="Paste the antecedent as it stands, without fitting its grammar.")
 ]
 MaxWords = Annotated[int, Option(metavar="N", help="Past this many words, paste only the antecedent's core phrase.")]
+Context = Annotated[
+    settings.Context | None,
+    Option(
+        help="title: read each text under its question or title, and a section under its headings, so that an edit "
+        "may paste from there. By default none, or title with --chunk-words.",
+        show_default=False,
+    ),
+]
+Scope = Annotated[
+    settings.Scope, Option(help="sentence: edit a mention only where its sentence has not yet named the entity.")
+]
+ChunkWords = Annotated[
+    int | None,
+    Option(metavar="N", help="Make chunks that stand alone, each with at most N words of its own; 1 gives sentences."),
+]
 Markup = Annotated[settings.MarkupSetting, Option(help="How the text is marked up; auto detects it for each text.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 FullPrecision = Annotated[

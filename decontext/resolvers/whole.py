@@ -19,19 +19,27 @@ class PassOn:
 
 @dataclass(frozen=True)
 class WholeResolver:
-    """Runs any `Resolver`, checks its results, and has the tagger supply the tokens that they lack."""
+    """Runs any `Resolver`, checks its results, and has the tagger supply the tokens and needs that they lack."""
 
     resolver: Resolver
     tagger: Callable[[], Tagger]  # loads it at the first need
+    wants_needs: bool = False
     stages = PassOn()
 
     def predict(self, inputs: Sequence[str]) -> list[Resolution]:
         found = list(self.resolver.resolve(inputs))
         _check(found, inputs)
-        if untagged := [index for index, one in enumerate(found) if one.tokens is None and one.chains]:
-            for index, tokens in zip(untagged, self.tagger().tag([inputs[index] for index in untagged]), strict=True):
-                found[index] = replace(found[index], tokens=tokens)
+        if lacking := [index for index, one in enumerate(found) if self._is_lacking(one)]:
+            supplied = self.tagger().annotate([inputs[index] for index in lacking])
+            for index, extra in zip(lacking, supplied, strict=True):
+                own = found[index]
+                tokens = extra.tokens if own.tokens is None else own.tokens
+                found[index] = replace(own, tokens=tokens, needs=extra.needs if own.needs is None else own.needs)
         return found
+
+    def _is_lacking(self, resolution: Resolution) -> bool:
+        lacks_tokens = resolution.tokens is None and bool(resolution.chains)
+        return lacks_tokens or (self.wants_needs and resolution.needs is None)
 
 
 def _check(resolutions: Sequence[Resolution], texts: Sequence[str]) -> None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from decontext.rewriting.kinds import EditKind
+from decontext.support.records import JsonRecord
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class Edit(JsonRecord):
     """A replacement of `start` to `end` of the original by `text`. The antecedent's span is as it was found."""
 
     start: int

@@ -1,8 +1,9 @@
 """A resolver without a network, for tests of what surrounds one."""
 
 import re
+from itertools import pairwise
 
-from decontext import Chain, Mention, Resolution, Token
+from decontext import Chain, Mention, Need, Resolution, Token
 from decontext.words import split_words
 
 TAGS = {"the": "DT", "it": "PRP", "its": "PRP$", "leaks": "VBZ", "fix": "VB", ".": "."}
@@ -14,6 +15,12 @@ def tag(text):
         Token(start, end, TAGS.get(text[start:end].lower(), "NN"), opens)
         for start, end, opens in zip(words.starts, words.ends, words.sentence_starts, strict=True)
     )
+
+
+def needs(text):
+    """A sentence that opens with "This" leans on the one before it."""
+    sentences = re.finditer(r"\S[^.\n]*\.?", text)
+    return tuple(Need(*own.span(), *on.span(), 0.9) for on, own in pairwise(sentences) if own[0].startswith("This"))
 
 
 class ToyResolver:
@@ -29,7 +36,7 @@ class ToyResolver:
         if any("POISON" in text for text in texts):
             raise RuntimeError("cannot digest this")
         self.seen += texts
-        return [Resolution(self._chains(text), tag(text)) for text in texts]
+        return [Resolution(self._chains(text), tag(text), needs(text)) for text in texts]
 
     def _chains(self, text):
         first = re.search(r"\b[Tt]he \w+", text)
