@@ -13,7 +13,7 @@ from decontext.model_folder.folder import MANIFEST
 from decontext.networks.settings import EncoderSettings, RankerSettings
 from decontext.support.files import write_text
 
-FORMAT_VERSION = 2  # version 1 lacks bert-coref's `needs`
+FORMAT_VERSION = 2  # version 1 lacks `encoder_sha256` and bert-coref's `needs`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +36,7 @@ class TransformerManifest(ModelManifest):
     # Where the tokenizer and the weights that training left unchanged are: here, in the bundled word pieces, or
     # with the pretrained encoder.
     frozen: Literal["folder", "shared", "encoder"] = "folder"
+    encoder_sha256: str | None = None  # of the pretrained encoder's weights, where they are fetched
 
 
 def parse_manifest(folder: Path, class_of: Callable[[str], type[ModelManifest]]) -> ModelManifest:

@@ -4,16 +4,15 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import astuple
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tokenizers import Tokenizer
-from torch import Tensor
 
 from decontext.model_folder import shared_files
 from decontext.model_folder.folder import FROZEN, SHARED_WORD_PIECES, TOKENIZER, WEIGHTS
 from decontext.model_folder.manifest import TransformerManifest
+from decontext.model_folder.pretrained import PRETRAINED_WEIGHTS, fetch_file, load_pretrained
 from decontext.model_folder.weights import load_weights, save_weights
 from decontext.networks.encoders.bert import Bert, is_plain_bert
 from decontext.networks.encoders.transformer import TransformerEncoder
@@ -40,7 +39,7 @@ def load_model(
     if manifest.frozen == "shared":
         shared_files.check_shared(folder, manifest.shared_sha256)
     if manifest.frozen == "encoder":
-        frozen, tokenizer = _pretrained(manifest)
+        frozen, tokenizer = load_pretrained(manifest)
     else:
         home = SHARED_WORD_PIECES if manifest.frozen == "shared" else folder
         frozen, tokenizer = load_weights(home / FROZEN), shared_files.read_tokenizer(home / TOKENIZER)
@@ -60,25 +59,8 @@ def _empty_transformer(config: dict[str, Any]) -> Any:
     return empty_transformer(config)
 
 
-def _pretrained(manifest: TransformerManifest) -> tuple[dict[str, Tensor], Tokenizer]:
-    """Straight from the Hub's cache where it has the files. Or else through transformers, which fetches them."""
-    from huggingface_hub import try_to_load_from_cache
-
-    settings, prefix = manifest.encoder, "encoder.transformer."
-    if settings.revision and is_plain_bert(manifest.transformer) and not Path(settings.name).is_dir():
-        cached = partial(try_to_load_from_cache, settings.name, revision=settings.revision)
-        if isinstance(path := cached("model.safetensors"), str) and isinstance(pieces := cached(TOKENIZER), str):
-            family = f"{manifest.transformer['model_type']}."
-            weights = {prefix + name.removeprefix(family): item for name, item in load_weights(Path(path)).items()}
-            # Older checkpoints name this otherwise, and others hold half precision.
-            if (norm := weights.get(f"{prefix}embeddings.LayerNorm.weight")) is not None and norm.element_size() == 4:
-                return weights, shared_files.read_tokenizer(Path(pieces))
-    encoder, tokenizer, _ = fetch_parts(settings)
-    return encoder.state_dict(prefix="encoder."), tokenizer
-
-
 def save_model(model: WindowModel[TransformerEncoder], folder: Path, *, bundled: bool) -> dict[str, Any]:
-    """Returns the manifest's fields on the encoder.
+    """Write the model's files, and return the manifest's fields on the encoder.
 
     A bundled model is int8, and leaves its frozen weights to the Hub or to the shared word pieces.
     """
@@ -90,7 +72,10 @@ def save_model(model: WindowModel[TransformerEncoder], folder: Path, *, bundled:
         shared_files.save_frozen(model.frozen_weights(), model.tokenizer, folder)
         return fields
     if encoder.settings.adapter_rank:
-        return fields | {"frozen": "encoder"}
+        return fields | {
+            "frozen": "encoder",
+            "encoder_sha256": sha256(fetch_file(encoder.settings, PRETRAINED_WEIGHTS)),
+        }
     frozen = {_as_shared(name): weight for name, weight in model.frozen_weights().items()}
     with tempfile.TemporaryDirectory() as scratch:
         shared_files.save_frozen(frozen, model.tokenizer, Path(scratch), int8=True)

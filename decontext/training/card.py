@@ -1,6 +1,6 @@
 """The model card."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
@@ -16,6 +16,7 @@ _COLUMNS = {
     "default_precision": "Default precision",
     "default_recall": "Default recall",
     "noun_phrase_precision": "Noun-phrase precision",
+    "leaning_f1": "Leaning F1",
     "conll_f1": "CoNLL F1",
     "tag_accuracy": "Tags right",
     "trigger_f1": "Trigger F1",
@@ -25,7 +26,7 @@ _COLUMNS = {
 }
 
 PARSER_DIFFERENCES = """\
-- Mentions come from a dependency parse, not from constituents. Speakers are told from quotation marks alone.
+- Mentions come from a dependency parse, not from constituents. Speakers are detected from quotation marks alone.
 - Gender and animacy come from WordNet and the US Census's first names.
 - A mention's candidates are those of the last three sentences, and earlier ones that share a word with it.
 """
@@ -37,19 +38,26 @@ def model_card(
     recipe: Recipe,
     min_confidence: Mapping[str, float],
     scores: Mapping[str, Scores],
+    *,
+    earlier_data: Sequence[str] = (),
     licence: str | None = None,
 ) -> str:
-    """Return a model's README. `scores` maps the name of a corpus split to its figures."""
+    """Return a model's README. `scores` maps the name of a corpus split to its figures.
+
+    `earlier_data` has a line for each corpus behind the model that training started from.
+    """
     front = {"language": "en", "tags": ["coreference-resolution", "decontext"]}
     front |= {"base_model": encoder} if (encoder := recipe.pretrained_encoder()) else {}
     parts = [
         f"---\n{yaml.safe_dump(front | ({'license': licence} if licence else {}), sort_keys=False)}---",
         f"# {recipe.resolver}: {markdown_text(name)}",
         markdown_text(recipe.description or "A coreference model for decontext."),
-        recipe.foundation() + _start(recipe) + "`recipe.toml` holds every setting.",
+        recipe.foundation() + "`recipe.toml` holds every setting.",
         "## Training data",
-        "\n".join(map(_corpus_line, recipe.corpora)),
+        "\n".join(map(corpus_line, recipe.corpora)),
     ]
+    if earlier_data:
+        parts += ["Training went on from an earlier model, which had learned from:", "\n".join(earlier_data)]
     if scores:
         shown = [key for key in _COLUMNS if any(figures.get(key) is not None for figures in scores.values())]
         rows = [["Data", *(_COLUMNS[key] for key in shown)], ["---", *["--:"] * len(shown)]]
@@ -88,12 +96,14 @@ def word_vectors_note(glove: str | None, context: str | None = None) -> str:
     return f"Word vectors come from {vectors}" + (f", beside a frozen {markdown_text(context)}. " if context else ". ")
 
 
-def _start(recipe: Recipe) -> str:
-    is_later_stage = getattr(recipe.training, "start", None)
-    return "Training went on from an earlier model, whose data is not listed again. " if is_later_stage else ""
+def listed_data(card: Path) -> list[str]:
+    """Return the corpora that a model's card lists, those of the models before it included."""
+    text = card.read_text(encoding="utf-8-sig") if card.is_file() else ""
+    section = text.partition("## Training data")[2].partition("\n## ")[0]
+    return [line for line in section.splitlines() if line.startswith("- ")] or ["- data that it does not list"]
 
 
-def _corpus_line(corpus: CorpusSettings) -> str:
+def corpus_line(corpus: CorpusSettings) -> str:
     notes = [corpus.credit] if corpus.credit else []
     if corpus.densest < 1:
         notes.append(f"the {corpus.densest:.0%} of its documents that are richest in pronouns")
@@ -104,7 +114,8 @@ def _corpus_line(corpus: CorpusSettings) -> str:
     if corpus.swapped:
         notes.append(f"{corpus.swapped:.0%} of its documents with their genders swapped")
     if corpus.ignore:
-        notes.append(f"without its {' or '.join(corpus.ignore).replace('_', ' ')}")
+        ignored = ("entity chains" if name == "chains" else name.replace("_", " ") for name in corpus.ignore)
+        notes.append(f"without its {' or '.join(ignored)}")
     if corpus.skip_genres:
         notes.append(f"without the genres {', '.join(corpus.skip_genres)}")
     return f"- {markdown_text(corpus.name)}" + (f": {markdown_text('; '.join(notes))}." if notes else "")

@@ -28,7 +28,7 @@ from decontext.scoring.evaluation import Evaluation, evaluate
 from decontext.settings import Settings
 from decontext.support.files import locked, sha256, write_text
 from decontext.support.progress import progress_bar
-from decontext.training.card import Scores, model_card
+from decontext.training.card import Scores, listed_data, model_card
 from decontext.training.documents import choose_documents
 from decontext.training.fine_tune import fine_tuning_recipe
 from decontext.training.loop import Trainer
@@ -98,7 +98,8 @@ def _finish(resolver: StoredResolver, recipe: Recipe, text: str, dev: Sequence[D
         scores = evaluation.scores(Rules(min_confidence=manifest.min_confidence))
     write_text(out / RECIPE, text)
     by_split = {f"{recipe.training.dev}.dev": scores} if dev else {}
-    write_text(out / CARD, model_card(out.name, recipe, manifest.min_confidence, by_split))
+    earlier_data = listed_data(start / CARD) if start else []
+    write_text(out / CARD, model_card(out.name, recipe, manifest.min_confidence, by_split, earlier_data=earlier_data))
     write_manifest(out, manifest)  # last: it marks the folder as finished
     return scores
 

@@ -1,6 +1,7 @@
 """The fast paths against the plain one."""
 
 import os
+import platform
 import subprocess
 import sys
 
@@ -8,15 +9,19 @@ import pytest
 import torch
 from support.commands import read_jsonl
 
+from decontext.errors import RunError
 from decontext.model_folder.shared_files import transformer_config
 from decontext.networks.encoders.bert import Bert, is_plain_bert
 from decontext.networks.runtime.int8 import Int8Affine, weight_levels
+from decontext.networks.runtime.onednn import OneDnnLinear
 from decontext.resolvers.registry import load_resolver
 from decontext.settings import Settings
 from decontext.sources.open import SAMPLE
 
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "test.jsonl")]
-needs_int8 = pytest.mark.skipif(not weight_levels(), reason="this build of PyTorch has no int8 kernels")
+IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+# On x86 the kernels must be there, so their loss fails these tests.
+needs_int8 = pytest.mark.skipif(not IS_X86 and not weight_levels(), reason="PyTorch has no int8 kernels here")
 
 
 @pytest.fixture
@@ -69,7 +74,7 @@ def test_int8_is_close_in_both_directions_and_ignores_other_rows(shape):
     assert torch.equal(layer(torch.cat([inputs[:3], 1e4 * inputs[3:9]]).detach())[:3], outputs[:3])
 
 
-@needs_int8
+@pytest.mark.skipif(not IS_X86, reason="limits an x86 processor's instructions")
 def test_int8_is_right_on_a_processor_without_vnni():
     code = "from decontext.networks.runtime.int8 import *; w = torch.ones(64, 96); "
     code += "print(Int8Affine(w, None, w)(w)[0, 0].item())"
@@ -92,6 +97,21 @@ def test_the_gpu_s_path_on_a_cpu_finds_the_links_of_single_texts(plain):
     assert links(plain) == alone
     plain.precision = "float16"
     assert agreement(links(plain), alone) > 0.97
+
+
+@pytest.mark.skipif(not IS_X86, reason="oneDNN's float products are used on x86 alone")
+@torch.no_grad()
+def test_onednn_equals_a_linear_layer_and_leaves_half_precision_to_it():
+    linear, inputs = torch.nn.Linear(8, 4), torch.randn(3, 8)
+    torch.testing.assert_close(OneDnnLinear(linear)(inputs), linear(inputs))
+    with torch.autocast("cpu", torch.float16):
+        assert torch.equal(OneDnnLinear(linear)(inputs.half()), linear(inputs))
+
+
+def test_numbers_that_are_not_finite_stop_the_work(plain):
+    plain.model.encoder.shapes.weight.fill_(torch.nan)
+    with pytest.raises(RunError, match="not finite"):
+        links(plain)
 
 
 def test_out_of_memory_halves_the_batch_and_goes_on(plain, monkeypatch):

@@ -6,6 +6,7 @@ from decontext.model_folder.weights import load_weights, save_weights
 from decontext.networks.encoders.huggingface import fetch_tokenizer, fetch_transformer
 from decontext.networks.encoders.lora import add_adapters, merge_adapters
 from decontext.networks.inputs.windows import cut_windows, split_pieces
+from decontext.networks.runtime import device
 from decontext.networks.runtime.device import choose_device
 from decontext.networks.runtime.onednn import use_onednn
 from decontext.networks.settings import EncoderSettings, RankerSettings
@@ -92,3 +93,15 @@ def test_a_cold_cache_gets_the_whole_encoder(tiny_encoder, hub):
 def test_a_device_that_does_not_exist(name):
     with pytest.raises(DecontextError, match="auto"):
         choose_device(name)
+
+
+def test_a_gpu_that_this_build_cannot_use(monkeypatch, caplog):
+    def no_kernel(*shape, device):
+        raise RuntimeError("no kernel image is available\nmore")
+
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    with pytest.raises(DecontextError, match=r"no kernel image is available\. Install"):
+        choose_device("cuda")
+    assert device._best_device.__wrapped__().type != "cuda"
+    assert "cannot use this machine's GPU" in caplog.text

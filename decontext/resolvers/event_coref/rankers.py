@@ -59,7 +59,8 @@ class EventRanker(TypedRanker):
     def __init__(self, size: int, settings: RankerSettings, types: int, events: EventSettings) -> None:
         super().__init__(size, settings, types)
         self.events = events
-        flags = events.dependency.endswith("feature") + 3 * (events.entities != "none" and self._reads_arguments)
+        flags = 1 if events.dependency.endswith("feature") else 0
+        flags += 3 if events.entities != "none" and self._reads_arguments else 0
         self.flags = nn.Linear(flags, settings.pair_size, bias=False) if flags else None
 
     @property
