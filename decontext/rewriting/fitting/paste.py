@@ -19,6 +19,7 @@ from decontext.rewriting.guards.noun_phrases import NOUN_PHRASE_GUARDS
 from decontext.rewriting.guards.place import PLACE_GUARDS
 from decontext.rewriting.guards.reasons import first_objection
 
+_MOST_WITH_ANY_CLAUSE = 5  # words
 _MOST_BESIDE_ITSELF = 5  # words, where the antecedent stands in the same sentence
 
 
@@ -98,6 +99,11 @@ def _forms(choice: Choice, words: WordRun, *, repeated: bool) -> list[WordRun]:
     is_followed = slot.next_word(choice).tag in ("RP", "JJ", "VB", "DT") and slot.previous_word(choice).is_verb
     if choice.mention.type != MentionType.PRONOUN or is_followed:
         words = trimming.before_clause(words)
+    elif len(words) > _MOST_WITH_ANY_CLAUSE:
+        # A long clause is in the way where the core says enough, or where its verb would run into the sentence's.
+        runs_on = (words[-1].is_verb or words[-1].tag in ("IN", "TO", "RP")) and slot.next_word(choice).is_verb
+        if runs_on or trimming.has_modifier(trimming.core(words)):
+            words = trimming.before_clause(words) or words
     forms = [] if slot.is_possessive(choice) else [words, trimming.with_complement(words)]
     forms += [trimming.core(words), trimming.nouns_alone(words) if repeated else ()]
     return [form for form in dict.fromkeys(forms) if form]

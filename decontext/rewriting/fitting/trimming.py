@@ -111,14 +111,15 @@ def _before_aside(words: WordRun) -> WordRun:
         )
         is_stop = word.text in (";", ":", "...", "…") or word.sentence != previous.sentence
         # "Popcorn salt which is finely ground" is named before its clause, though the writer set no comma.
-        is_loose_clause = word.form == "which" and index == core_length(words) and _has_modifier(words[:index])
+        is_loose_clause = word.form == "which" and index == core_length(words) and has_modifier(words[:index])
         if is_loose_clause or is_dash or is_comma or is_example or is_stop:
             return words[:index]
     return words
 
 
-def _has_modifier(words: WordRun) -> bool:
-    return sum(word.is_noun or word.tag == "JJ" for word in words) > 1 or words[-1].is_name
+def has_modifier(words: WordRun) -> bool:
+    """Whether a core says more than one common noun does."""
+    return sum(word.is_noun or word.tag == "JJ" for word in words) > 1 or any(word.is_name for word in words)
 
 
 def _without_lone_quotes(words: WordRun) -> WordRun:
