@@ -21,6 +21,7 @@ class Links:
         self._strengths: list[float] = []
         self._weakest: dict[tuple[int, int], float] = {}
         first_use: dict[tuple[str, ...], int] = {}
+        by_last_word: dict[str, int] = {}
         for index, (mention, phrase) in enumerate(zip(chain.mentions, phrases, strict=True)):
             # A resolver that names no earlier antecedent has still put the mention in this chain.
             parent = mention.antecedent
@@ -32,9 +33,10 @@ class Links:
                 if name in first_use:
                     parent, strength = first_use[name], 1.0  # a repeated name is a fresh anchor
                 else:
-                    parent = first_use.get(name[-1:], parent)
+                    # "Lee" hangs on "Ann Lee" directly, but only as surely as its own link: there may be two Lees.
+                    parent = by_last_word.get(name[-1], parent)
                     first_use[name] = index
-                first_use.setdefault(name[-1:], index)
+                    by_last_word.setdefault(name[-1], index)
             self._parents.append(parent)
             self._strengths.append(strength)
 

@@ -17,7 +17,7 @@ from decontext.rewriting.fitting.paste import Paste, paste_fitted, paste_verbati
 from decontext.rewriting.guards.always import ALWAYS, why_never_replaced
 from decontext.rewriting.guards.markup import keeping_markup
 from decontext.rewriting.guards.reasons import first_objection
-from decontext.rewriting.guards.repetition import SHORT, is_pasted_already, repeats_too_often
+from decontext.rewriting.guards.repetition import SHORT, is_in_the_sentence, is_pasted_already, repeats_too_often
 from decontext.rewriting.kinds import KINDS, EditKind, Mode, Scope
 
 MAX_WORDS = 12
@@ -171,6 +171,8 @@ class Planner:
                     outcome = "the entity has just been named"
                 elif staying.get(_entity_in_sentence(mention), mention) is not mention:
                     outcome = "another mention of the entity stays in the sentence"
+                elif is_in_the_sentence(outcome):
+                    outcome = "the sentence has these words already"
             if isinstance(outcome, Paste):
                 made.append(outcome)
             elif mention.phrase.words[0].form in REPLACEABLE:

@@ -14,10 +14,11 @@ from decontext.markup.parse import parse
 from decontext.networks.span_ranking.tagger import TAGS
 from decontext.rewriting.edits import apply_edits
 from decontext.rewriting.kinds import may_apply, same_for_all
-from decontext.rewriting.plan import Rules, plan_edits
+from decontext.rewriting.plan import Planner, Rules, plan_edits
 
 PROSE = ["the pump", "The pump", "a red valve", "Tom's", "it", "It's", "its", "they are", "them", "her", "this", "."]
 NOISE = [
+    *"my called v. E. (k) # Q: following many not".split(),
     *"a of and own , ( ) \" ' - é 😀 $5 $it$ `it` * ** _ \\* [ ](u)".split(),
     *"&amp; &lt; <b> </b> <code>it</code> <p> > |".split(),
     *["\n", "\n\n", "\r\n", "\t", "\n```\nit\n```\n", "http://example.org/it", "\u00a0"],
@@ -29,6 +30,7 @@ RULES = st.builds(
     verbatim=st.booleans(),
     min_confidence=st.just(same_for_all(0)),
     max_words=st.integers(1, 12),
+    scope=st.sampled_from(["all", "sentence"]),
 )
 
 
@@ -36,6 +38,8 @@ RULES = st.builds(
 def readings(draw):
     source = "The pump leaks. " + "".join(word + gap for word, gap in draw(PARTS))
     view = parse(source, draw(st.sampled_from(["text", "html", "markdown"])))
+    if draw(st.booleans()):
+        view = view.under_title(draw(st.sampled_from(["The Pump Of Mine", "my *pump* & it", None])))
     generator = draw(st.randoms(use_true_random=True))
     tokens = [
         Token(token.start, token.end, generator.choice(TAGS), token.starts_sentence)
@@ -61,14 +65,24 @@ def test_edits_are_ordered_replay_and_leave_all_else_alone(reading, rules):
     output = apply_edits(view.source, edits)
     assert output == replay(view.source, [asdict(edit) for edit in edits])
     for edit in edits:
-        assert 0 <= edit.antecedent_start < edit.antecedent_end <= len(view.source)
-        assert edit.antecedent_start < edit.start < edit.end
+        limit = view.context_end if edit.antecedent_in == "context" else edit.start
+        assert 0 <= edit.antecedent_start < min(limit, edit.antecedent_end)
+        assert edit.start < edit.end <= len(view.source)
         assert edit.text.strip()
         assert edit.text != view.source[edit.start : edit.end]
         for start, end in (view.to_source(item.start, item.end) for item in view.protected):
             assert edit.end <= start or end <= edit.start
     if "<b>" not in view.text:  # where it is a tag, no edit drops or copies it
         assert output.count("<b>") == view.source.count("<b>")
+
+
+@given(readings(), RULES, st.integers(0, 60), st.integers(0, 120))
+def test_the_edits_of_a_part_lie_within_it_and_do_not_overlap(reading, rules, start, length):
+    view, resolution = reading
+    edits = Planner(view, resolution, rules).edits_within([(start, start + length)])
+    assert all(first.end <= second.start for first, second in pairwise(edits))
+    for low, high in (view.to_visible(edit.start, edit.end) for edit in edits):
+        assert start <= low < high <= start + length
 
 
 @given(readings(), st.floats(0, 1))

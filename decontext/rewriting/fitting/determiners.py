@@ -67,11 +67,8 @@ def choose_determiner(words: WordRun, choice: Choice, *, is_cut: bool, owner_is_
         words = words[1:]
     if is_negated_indefinite(choice):
         return "", words
-    if (
-        [word.form for word in words[:2]] == ["the", "following"]
-        and len(words) > 2
-        and not find_head(words).form.startswith(english.TIME_NOUNS)
-    ):
+    points_ahead = len(words) > 2 and (words[0].form, words[1].form) == ("the", "following")
+    if points_ahead and not find_head(words).form.startswith(english.TIME_NOUNS):
         return "the", words[2:]  # it no longer follows
     is_speakers = words[0].form in ("my", "our", "your") and has_another_speaker(choice)
     if len(words) > 1 and (is_speakers or not owner_is_known):
@@ -114,7 +111,7 @@ def _without_prefix(words: WordRun, prefixes: list[list[str]]) -> WordRun:
 def _opens_a_name(words: WordRun, choice: Choice) -> bool:
     """Whether the first word has a capital that its place does not explain, as in "A Tale of Two Cities"."""
     positional = words[0] != choice.antecedent.words[0] or choice.passage.opens_sentence(choice.antecedent.first)
-    return words[0].text[0].isupper() and not positional
+    return words[0].text[0].isupper() and not positional and not words[0].has_heading_capital
 
 
 def _is_counted(words: WordRun) -> bool:

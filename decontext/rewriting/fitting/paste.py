@@ -112,7 +112,9 @@ def _forms(choice: Choice, words: WordRun, *, repeated: bool) -> list[WordRun]:
 def _inner_paste(choice: Choice, words: WordRun, word: Word, resolved: Resolved) -> Paste | None:
     """Return the paste for a mention that starts at this word of the antecedent, if there is one."""
     inside = (paste for paste in resolved.get(word.start, ()) if paste.end <= words[-1].end)
-    return next((paste for paste in inside if paste.choice.mention.span != choice.antecedent.span), None)
+    inner = next((paste for paste in inside if paste.choice.mention.span != choice.antecedent.span), None)
+    has_speaker_word = inner and any(part.text.lower() in FIRST_AND_SECOND_PERSON for part in inner.phrase)
+    return None if has_speaker_word and has_another_speaker(choice) else inner
 
 
 def _brings_unresolved_word(choice: Choice, words: WordRun, resolved: Resolved) -> bool:

@@ -157,7 +157,8 @@ def loses_a_conjunct(choice: Choice) -> bool:
     kept = trimming.trim(words)
     rest = [word.form for word in words if kept and word.start >= kept[-1].end]
     is_cut = rest[:1] == [","] and rest[1:2] in (["and"], ["or"]) and not is_coordination(kept)
-    return is_cut and slot.pronoun(choice) in _PLURAL_PRONOUNS
+    is_open_list = rest[:1] == [","] and rest[-1] in ("etc", "etc.")
+    return is_open_list or (is_cut and slot.pronoun(choice) in _PLURAL_PRONOUNS)
 
 
 def repeats_its_own_clause(choice: Choice) -> bool:

@@ -10,6 +10,7 @@ from decontext.rewriting.analysis.phrase import starts_noun_phrase
 from decontext.rewriting.analysis.word import FINITE_TAGS
 from decontext.rewriting.antecedents import Choice
 
+_LINK_END = re.compile(r"</a\b|\][(\[]", re.IGNORECASE)
 _HAD_IN_IDIOMS = frozenset(
     "roots origins origin place limits uses merits moments way ups advantages drawbacks".split()
 )
@@ -157,7 +158,13 @@ def in_a_naming_frame(choice: Choice) -> bool:
     rest = [word for word in slot.following(choice) if word.text not in "\"“‘'"][:4]
     repeats = choice.antecedent.head.form in [word.form for word in rest]
     gives_name = bool(rest) and (rest[0].is_noun or rest[0].tag == "DT" or rest[0].form == "as")
-    return repeats or (gives_name and choice.in_one_sentence) or bool({"as", "what", "whatever"}.intersection(before))
+    return repeats or gives_name or bool({"as", "what", "whatever"}.intersection(before))
+
+
+def points_at_its_link(choice: Choice) -> bool:
+    """A "this" that is all of a link's text means the page that it leads to."""
+    view, word = choice.passage.view, choice.mention.words[0]
+    return slot.pronoun(choice) in DEMONSTRATIVES and bool(_LINK_END.match(view.source, view.ends[word.end - 1]))
 
 
 def in_a_quotation(choice: Choice) -> bool:
@@ -201,6 +208,7 @@ PLACE_GUARDS: tuple[Callable[[Choice], bool], ...] = (
     word_is_only_named,
     in_a_naming_frame,
     object_of_its_own_verb,
+    points_at_its_link,
     in_a_quotation,
     enters_a_block_quote,
 )

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from decontext.rewriting.analysis.word import Word
+from decontext.rewriting.analysis.phrase import MentionType
+from decontext.rewriting.analysis.word import NO_WORD, Word
 from decontext.rewriting.fitting.paste import Paste
 
 SHORT = 3  # words; a longer phrase is pasted only once in a sentence
@@ -31,6 +32,16 @@ def repeats_too_often(paste: Paste, made: Sequence[Paste]) -> bool:
 def is_pasted_already(paste: Paste, made: Sequence[Paste]) -> bool:
     """Whether one of the sentence's earlier pastes holds the same phrase."""
     return any(_same_phrase(paste, other) for other in made)
+
+
+def is_in_the_sentence(paste: Paste) -> bool:
+    """Whether the sentence has the pasted words already. Then the edit is needless, or its link is wrong."""
+    passage, mention = paste.choice.passage, paste.choice.mention
+    others = (*passage.before(mention.first)[::-1], NO_WORD, *passage.after(mention.end - 1))
+    forms = _forms(paste)
+    # A bare noun may be part of any phrase, so only a name or a phrase with its determiner counts.
+    is_telling = len(forms) > 1 or paste.choice.antecedent.type == MentionType.PROPER
+    return is_telling and _occurrences(forms, [word.form for word in others]) > 0
 
 
 def _in_earshot(words: Sequence[Word]) -> list[Word]:
