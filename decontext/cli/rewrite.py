@@ -37,7 +37,9 @@ def rewrite(
     ] = None,
     device: options.Device = "auto",
     full_precision: options.FullPrecision = False,
-    explain: Annotated[bool, Option("--explain", help="Also show the chains, the edits and those held back.")] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Also show the chains, the edits, and why each other mention stayed.")
+    ] = False,
 ) -> None:
     """Rewrite one text and print the result, or with --chunk-words its chunks."""
     with reporting():

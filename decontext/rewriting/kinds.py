@@ -8,7 +8,6 @@ from typing import Literal
 from decontext.lexicon import REPLACEABLE
 from decontext.settings import Mode
 
-Scope = Literal["all", "sentence"]
 EditKind = Literal["pronoun", "noun_phrase", "event"]
 
 _PRONOUN = re.compile(rf"\b(?:{'|'.join(sorted(REPLACEABLE))})(?:\b|(?=n['’]t))", re.IGNORECASE)

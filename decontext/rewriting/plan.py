@@ -18,20 +18,19 @@ from decontext.rewriting.guards.always import ALWAYS, why_never_replaced
 from decontext.rewriting.guards.markup import keeping_markup
 from decontext.rewriting.guards.reasons import first_objection
 from decontext.rewriting.guards.repetition import SHORT, is_in_the_sentence, is_pasted_already, repeats_too_often
-from decontext.rewriting.kinds import KINDS, EditKind, Mode, Scope
-
-MAX_WORDS = 12
+from decontext.rewriting.kinds import KINDS, EditKind
+from decontext.settings import Mode, Scope, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     """The options that decide which edits are made from a resolution."""
 
-    mode: Mode = "pronoun"
+    mode: Mode = Settings.mode
     verbatim: bool = False
     min_confidence: Mapping[str, float] = field(default_factory=dict)  # by kind of edit
-    max_words: int = MAX_WORDS
-    scope: Scope = "all"
+    max_words: int = Settings.max_words
+    scope: Scope = Settings.scope
 
     def threshold(self, kind: EditKind) -> float:
         """The minimum confidence for a kind of edit: the one that was given, or else the kind's default."""

@@ -1,12 +1,16 @@
 """Edits for sentences and chunks, pastes from a title, and the reasons for which mentions stay."""
 
 import pytest
-from support.commands import invoke
+from support.commands import ROOT, invoke
 from support.marks import unmark
 
 from decontext import Chain, Mention, Resolution
 from decontext.markup.parse import parse
 from decontext.rewriting.edits import apply_edits
+from decontext.rewriting.guards.always import ALWAYS
+from decontext.rewriting.guards.antecedent import ANTECEDENT_GUARDS
+from decontext.rewriting.guards.noun_phrases import NOUN_PHRASE_GUARDS
+from decontext.rewriting.guards.place import PLACE_GUARDS
 from decontext.rewriting.plan import Planner, Rules
 
 
@@ -115,3 +119,9 @@ def test_explain_shows_the_confidence_that_kept_a_mention(toy):
     arguments = ("The pump leaks. Fix it.", "--resolver", "toy", "--min-confidence", "0.95", "--explain")
     shown = invoke("rewrite", *arguments).stdout
     assert shown.endswith('No edits\nLeft alone\n  "it" (at 20): confidence 0.900 is below 0.95\n')
+
+
+def test_the_manual_lists_every_rule_by_the_name_that_explain_shows():
+    page = (ROOT / "docs/rewriting.md").read_text("utf-8")
+    guards = (*ALWAYS, *PLACE_GUARDS, *ANTECEDENT_GUARDS, *NOUN_PHRASE_GUARDS)
+    assert [name for guard in guards if f"`{(name := guard.__name__.replace('_', ' '))}`" not in page] == []
