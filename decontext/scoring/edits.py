@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from decontext.corpora.document import Document, Span
 from decontext.lexicon import PRONOUNS, THIRD_PERSON
@@ -86,6 +86,18 @@ def judge(document: Document, edits: Iterable[Edit]) -> Iterator[Verdict]:
             is_pronoun = text[span[0] : span[1]].lower() in THIRD_PERSON
             keys = by_span.get(span) or (set() if is_pronoun else by_head.get(head_key(text, span), set()))
             yield Verdict(is_pronoun, edit, head_key(text, (edit.antecedent_start, edit.antecedent_end)) in keys)
+
+
+def after_title(edit: Edit, length: int) -> Edit:
+    """Return the edit in the offsets of a text that has its title in front, in the first `length` characters."""
+    shift = length if edit.antecedent_in == "text" else 0
+    return replace(
+        edit,
+        start=edit.start + length,
+        end=edit.end + length,
+        antecedent_start=edit.antecedent_start + shift,
+        antecedent_end=edit.antecedent_end + shift,
+    )
 
 
 def calibration_error(verdicts: Sequence[Verdict]) -> float | None:

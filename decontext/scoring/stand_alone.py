@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from decontext.corpora.document import Document, LabelledNeed, Span
@@ -11,7 +11,7 @@ from decontext.corpora.editing import under_title
 from decontext.errors import DecontextError
 from decontext.lexicon import PRONOUNS
 from decontext.rewriting.edits import Edit
-from decontext.scoring.edits import judge
+from decontext.scoring.edits import after_title, judge
 
 
 class Shown(Protocol):
@@ -94,19 +94,7 @@ def judge_chunks(document: Document, chunks: Sequence[Shown]) -> Iterator[ChunkV
 
 def _judge_edits(document: Document, titled: Document, edits: Sequence[Edit]) -> tuple[list[Edit], bool]:
     """Return the right edits, and whether any edit of a pronoun is wrong. `titled` has the title in its text."""
-    shift = len(titled.text) - len(document.text)
-    originals = {}
-    for edit in edits:
-        source_shift = shift if edit.antecedent_in == "text" else 0
-        moved = replace(
-            edit,
-            start=edit.start + shift,
-            end=edit.end + shift,
-            antecedent_start=edit.antecedent_start + source_shift,
-            antecedent_end=edit.antecedent_end + source_shift,
-            antecedent_in="text",
-        )
-        originals[moved] = edit
+    originals = {after_title(edit, len(titled.text) - len(document.text)): edit for edit in edits}
     verdicts = list(judge(titled, originals))
     right = [originals[verdict.edit] for verdict in verdicts if verdict.right]
     return right, any(verdict.is_pronoun and not verdict.right for verdict in verdicts)

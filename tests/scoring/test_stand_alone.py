@@ -1,6 +1,8 @@
+import json
 from dataclasses import replace
 
 import pytest
+from support.commands import invoke, write_jsonl
 
 from decontext import DecontextError, Edit
 from decontext.corpora.document import Document, LabelledNeed
@@ -55,3 +57,20 @@ def test_overlap_counts_towards_the_index_but_not_as_own_words():
 def test_a_corpus_without_needs_is_refused():
     with pytest.raises(DecontextError, match="does not label"):
         stand_alone([(replace(DOCUMENT, needs=None), [Cut(0, 74)])])
+
+
+def test_the_command_scores_chunks_and_pronouns_that_point_at_the_title(toy, tmp_path):
+    record = {
+        "question": "Is the pump old?",
+        "text": "Fix it. This helps. Most do.",
+        "sentences": [[0, 7], [8, 19], [20, 28]],
+        "clusters": [],
+        "title_links": [[[3, 11], [4, 6]]],
+        "needs": [{"sentence": 1, "on": 0, "kind": "clause"}, {"sentence": 2, "on": 1, "kind": "implied"}],
+    }
+    arguments = ["score", write_jsonl(tmp_path / "needs.jsonl", [record]), "--resolver", "toy", "--json"]
+    (plain,), (titled,) = (json.loads(invoke(*arguments, *more).stdout) for more in ([], ["--context", "title"]))
+    assert (plain["default_edits"], "title_recall" in plain) == (0, False)
+    assert (titled["title_recall"], titled["title_pronouns"], titled["default_precision"]) == (100, 1, 100)
+    for row in (plain, titled):  # the toy misses the need of "Most do."
+        assert (row["stand_alone_1"], row["index_size_1"], row["stand_alone_50"]) == (66.67, 1.67, 100)
