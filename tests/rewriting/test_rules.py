@@ -82,6 +82,8 @@ CHANGED = {
     "no unresolved owner": ("Look at {1 his car}. {1 It} is red.", "The car is red."),
     "no longer following": ("See {1 the following graph}. {1 It} is clear.", "The graph is clear."),
     "brackets in a label": ("{1 Article 6(1)(f)} allows this. I read {1 it} twice.", "read Article 6(1)(f) twice."),
+    "a comma in a name": ("I saw {1 Food, Inc.} twice. {1 It} is long.", ". Food, Inc. is long."),
+    "either article": ("Emit {1 a(n) photon}. Send {1 it} over.", "Send the photon over."),
     "a leading dot": ("{1 .NET} is fast. I like {1 it}.", "I like .NET."),
     "a flag": ("Pass {1 --force} to git. {1 It} skips the checks.", ". --force skips the checks."),
     "a dash between names": ("{1 The Vickrey–Clarke auction} is fair. Try {1 it}.", "the Vickrey–Clarke auction."),

@@ -18,6 +18,7 @@ _LABEL = re.compile(
     | \b[^\W\d] (?:\([^()\n]{1,20}\) | \[[^\W\d]\w{0,8}\] | \[0\])  # f(x, y), a[i]
     | \d\ (?:\((?:[a-z]|[ivx]{2,4}|\d)\)){1,4}                    # Section 4 (b)
     | (?<![^\s(]) (?:\.|--|~?/) (?:[a-z]|[A-Z]{2}) [\w/-]{1,60}   # .NET, --force, /etc/hosts
+    | \w,\ (?:Inc|Ltd|LLC|Corp|Jr|Sr)\b                           # Food, Inc.
     | \w::\w
     """,
     re.VERBOSE,

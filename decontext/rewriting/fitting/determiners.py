@@ -17,8 +17,8 @@ _QUANTITIES = [
 _INDEFINITES = [
     phrase.split()
     for phrase in (
-        "a certain, a given, such a, such an, quite a, yet another, a, an, another, some, several, certain, various, "
-        "numerous, multiple"
+        "a certain, a given, such a, such an, quite a, yet another, a, an, a(n), another, some, several, certain, "
+        "various, numerous, multiple"
     ).split(", ")
 ]
 _FOCUS_WORDS = frozenset("even just only also especially almost nearly about around approximately roughly".split())
