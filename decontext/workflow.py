@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from decontext.pipeline.run import Job, Report, run
+from decontext.pipeline.job import Job
+from decontext.pipeline.run import Report, run
 from decontext.selection.choices import PoolOptions
 from decontext.selection.store_pools import check_source, store_pools
 from decontext.sources.source import Source

@@ -14,7 +14,7 @@ from decontext.settings import Settings
 
 _INPUT_HELP = (
     "A Stack Exchange dump, a table (CSV, TSV, JSON, JSON Lines, xlsx, Parquet), a folder or quoted glob of splits, "
-    "a BEIR or COALA folder, or a Hub dataset id. By default the bundled sample."
+    "a BEIR or COALA folder, Markdown, HTML or text files, or a Hub dataset id. By default the bundled sample."
 )
 
 
@@ -27,6 +27,9 @@ def run(
     model: options.Model = None,
     spacy_model: options.SpacyModel = None,
     mode: options.Mode = Settings.mode,
+    context: options.Context = None,
+    scope: options.Scope = Settings.scope,
+    chunk_words: options.ChunkWords = None,
     min_confidence: options.MinConfidence = None,
     verbatim: options.Verbatim = False,
     max_words: options.MaxWords = Settings.max_words,
@@ -37,6 +40,12 @@ def run(
     question_column: Annotated[str | None, Option(metavar="NAME", help="The question, if not recognised.")] = None,
     label_column: Annotated[
         str | None, Option(metavar="NAME", help="What marks a correct answer, if not recognised.")
+    ] = None,
+    no_header: Annotated[
+        bool, Option("--no-header", help="The table has no header row; its columns are called column_1, column_2, ...")
+    ] = False,
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, help="Take only the first N rows, without reading the rest.")
     ] = None,
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="For text that is not UTF-8, UTF-16 or Windows-1252.")
@@ -73,7 +82,7 @@ def run(
         Option(
             metavar="N",
             min=1,
-            help="Processes that share the cores, or that feed the GPUs; on Ray, actors. By default what fits.",
+            help="Processes that share the cores, or that feed the GPUs; on Ray, CPUs to ask for. By default what fits.",
         ),
     ] = None,
     engine: Annotated[EngineChoice, Option(help="Work on this machine, or on a Ray cluster.")] = EngineChoice.local,
@@ -84,6 +93,12 @@ def run(
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the run in the output folder instead of resuming it.")
     ] = False,
+    reuse: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR", help="Take what the same model found in an earlier run, for every text that it has seen."
+        ),
+    ] = None,
     push: options.Push = None,
     config_name: options.ConfigName = "default",
     public: options.Public = False,
@@ -94,7 +109,7 @@ def run(
     with reporting(f"Finished work is kept: run {again} to resume."):
         from decontext.cli.summary import summarise
         from decontext.pipeline.executors.ray import RayCluster
-        from decontext.pipeline.run import Job
+        from decontext.pipeline.job import Job
         from decontext.pipeline.splits import parse_ratios
         from decontext.selection.choices import PoolOptions
         from decontext.sources.open import input_name
@@ -105,13 +120,17 @@ def run(
             raise DecontextError("--ray-address is for Ray. Add --engine ray, or leave it out.")
         if top_voted and pool_size is None:
             raise DecontextError("--top-voted is for pools. Add --pool-size N, or leave it out.")
+        name = f"{input_name(input)}-{resolver}-{mode}" + (f"-first-{limit}" if limit else "")
         job = Job(
             input=input,
-            out=out or Path("out", f"{input_name(input)}-{resolver}-{mode}"),
+            out=out or Path("out", name),
             settings=Settings(
                 resolver=resolver,
                 mode=mode,
                 model=model,
+                context=context,
+                scope=scope,
+                chunk_words=chunk_words,
                 min_confidence=min_confidence,
                 verbatim=verbatim,
                 max_words=max_words,
@@ -127,6 +146,8 @@ def run(
                 dataset_config=dataset_config,
                 revision=revision,
                 encoding=encoding,
+                no_header=no_header,
+                limit=limit,
                 skip_bad_rows=skip_bad_rows,
             ),
             shard_rows=shard_rows,
@@ -135,6 +156,7 @@ def run(
             keep_chains=keep_chains,
             device=device,
             overwrite=overwrite,
+            reuse=reuse,
             workers=workers,
             cluster=RayCluster(ray_address) if engine is EngineChoice.ray else None,
         )

@@ -9,7 +9,9 @@ from pydantic import TypeAdapter
 from decontext.dataset.statistics import Statistics
 from decontext.sources.source import Columns
 
-FORMAT_VERSION = 1
+# Version 1 had no chunks and no stored resolutions, and hashed its shards only at the end. The fields that it lacks
+# have defaults that are true of it.
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,7 @@ class ModelRecord:
     name: str | None
     hash: str | None
     fallback_from: str | None = None  # the default model, where it could not be fetched
+    number_format: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,9 @@ class RunSettings:
     spacy_model: str | None = None
     mode: str
     verbatim: bool
+    scope: str = "all"
+    context: str = "none"
+    chunk_words: int | None = None
     min_confidence: dict[str, float]  # by kind of edit
     max_words: int
     markup: str
@@ -47,6 +53,8 @@ class RunSettings:
     split_ratios: tuple[float, float, float] | None
     shard_rows: int
     encoding: str | None
+    no_header: bool = False
+    limit: int | None = None
     answer_column: str | None  # as the user named it, where unfolding nested records renamed it
     columns: Columns
     credit: str
@@ -73,10 +81,11 @@ class ExportRecord:
 
 @dataclass(kw_only=True)
 class RunManifest:
-    """The description of a run or an export. The counts and hashes hold only once it is `finished`."""
+    """The description of a run or an export. The counts and `content_hash` are set when it finishes."""
 
     format_version: int = FORMAT_VERSION
     version: str  # of decontext
+    code_hash: str | None = None  # of its source, which holds the rewriting rules
     input: InputRecord
     model: ModelRecord
     settings: RunSettings
@@ -100,6 +109,10 @@ class RunManifest:
         return json.dumps(stored, indent=2) + "\n"
 
     @property
+    def data_files(self) -> list[str]:
+        return [name for name in self.files if name.startswith("data/")]
+
+    @property
     def pool_files(self) -> list[str]:
         return [name for name in self.files if name.startswith("pools/")]
 
@@ -112,6 +125,16 @@ class RunManifest:
             changes.append("the model has changed")
         before = asdict(earlier.settings)
         for name, value in asdict(self.settings).items():
+            if name == "min_confidence":  # version 1 lists only the kinds of edit that its model could make
+                value = {kind: value.get(kind) for kind in before[name]}
             if value != before[name]:
                 changes.append(f"{name} was {before[name]!r} and is now {value!r}")
         return changes
+
+    def why_shards_differ(self, earlier: "RunManifest") -> str | None:
+        """Say why this run's shards must not join the earlier one's, although it was asked for the same."""
+        if (self.format_version, self.code_hash) != (earlier.format_version, earlier.code_hash):
+            return "it was begun by another version of decontext, whose rules may differ"
+        if self.model.number_format != earlier.model.number_format:
+            return f"it was computed in {earlier.model.number_format}, and this would be in {self.model.number_format}"
+        return None

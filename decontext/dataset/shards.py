@@ -12,10 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from decontext.sources.source import Batches
-from decontext.support.files import atomic
 
 # Each folder becomes a config of the dataset.
-RUN_FOLDERS = ("data", "pools")
+RUN_FOLDERS = ("data", "chunks", "pools")
 EXPORT_FOLDERS = ("pairs", "triplets", "labelled-pairs", "reranking", "sentences")
 SHARD_NAME = re.compile(rf"(?P<folder>{'|'.join(RUN_FOLDERS + EXPORT_FOLDERS)})/(?P<split>\w+)-\d{{5,}}\.parquet")
 _BEIR_NAME = re.compile(r"beir/(corpus\.jsonl|queries\.jsonl|qrels/\w+\.tsv)")
@@ -36,6 +35,11 @@ class Shard:
 def is_data_file(name: str) -> bool:
     """Whether a path within an output folder is of a kind that we write, hash and publish."""
     return bool(SHARD_NAME.fullmatch(name) or _BEIR_NAME.fullmatch(name))
+
+
+def chunks_name(name: str) -> str:
+    """Name the file that holds the chunks of a shard of rows."""
+    return f"chunks/{name.removeprefix('data/')}"
 
 
 def shard_glob(folder: str, split: str) -> str:
@@ -63,8 +67,7 @@ def cut_shards(batches: Batches, folder: str, size: int) -> Iterator[Shard]:
 
 def write_shard(path: Path, table: pa.Table, metadata: dict[str, Any]) -> None:
     """Write a shard. The metadata goes in its footer, so a shard and its statistics cannot part."""
-    path.parent.mkdir(exist_ok=True)
-    with atomic(path) as partial, pq.ParquetWriter(partial, table.schema, compression="zstd") as writer:
+    with pq.ParquetWriter(path, table.schema, compression="zstd") as writer:
         writer.write_table(table, row_group_size=1000)
         writer.add_key_value_metadata({_METADATA_KEY: json.dumps(metadata).encode()})
 

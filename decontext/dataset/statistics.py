@@ -16,6 +16,8 @@ class Statistics:
     mentions_resolved: int = 0
     pronouns_resolved: int = 0
     edits: int = 0
+    chunks: int = 0
+    chunks_that_carry: int = 0
     rows_by_split: dict[str, int] = field(default_factory=dict)
     edits_by_kind: dict[str, int] = field(default_factory=dict)
     examples: list[list[str]] = field(default_factory=list)  # text before, old, new, text after

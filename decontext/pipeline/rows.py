@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from decontext.dataset.packing import pack, unpack
+from decontext.dataset.resolutions import text_key
 from decontext.engine import Item, OpenedItem, Steps
 from decontext.pipeline.failures import Failure, attempt
-from decontext.pipeline.resolutions import pack, text_key, unpack
 from decontext.resolution import Resolution
 from decontext.rewriting.kinds import may_apply
 from decontext.rewriting.plan import Rules
@@ -20,15 +21,17 @@ class RowResult:
     rewritten: str | None = None  # where there are edits
     edits: list[dict[str, Any]] = field(default_factory=list)
     chains: list[dict[str, Any]] = field(default_factory=list)
+    chunks: list[dict[str, Any]] = field(default_factory=list)
     words: int = 0
     mentions: int = 0
     pronouns: int = 0
     failure: str | None = None
+    reused: bool = False  # all that it needed was stored
 
 
 @dataclass(frozen=True)
 class GroupResult:
-    """The result for each row of a group, and the packed resolutions that it used, by `text_key`."""
+    """The result for each row of a group, and the packed resolutions that the model made for it, by `text_key`."""
 
     rows: list[RowResult]
     resolutions: dict[bytes, bytes]
@@ -52,7 +55,7 @@ class RowRewriter:
                 result.failure = opened.reason
                 continue
             result.original = opened.view.source if item.flatten and item.text else None
-            result.words = len(opened.view.text.split())
+            result.words = len(opened.view.text[opened.view.context_end :].split())
             if result.words and self._needs_resolving(opened):
                 self._waiting.append((opened, result))
         self._keys = {text: text_key(text) for opened, _ in self._waiting for text in opened.readings}
@@ -63,7 +66,9 @@ class RowRewriter:
         self._resolutions: dict[str, Resolution | Failure] = {}
         self._inputs: dict[str, Any] = {}
         for text, key in self._keys.items():
-            if resolution := unpack(stored.get(key)):
+            resolution = unpack(stored[key]) if key in stored else None
+            # Where another model supplies the needs, a run without chunks has stored none.
+            if resolution and (resolution.needs is not None or self.steps.settings.chunk_words is None):
                 self._resolutions[text] = resolution
             elif isinstance(encoded := attempt(self.steps.stages.encode, text), Failure):
                 self._resolutions[text] = encoded
@@ -85,7 +90,9 @@ class RowRewriter:
         return GroupResult(self._results, packed)
 
     def _needs_resolving(self, opened: OpenedItem) -> bool:
-        return self.keep_chains or opened.given is not None or may_apply(opened.view.prose(), self.rules.mode)
+        if self.keep_chains or opened.given is not None or self.steps.settings.chunk_words is not None:
+            return True
+        return may_apply(opened.view.prose()[opened.view.context_end :], self.rules.mode)
 
     def _rewrite(self, opened: OpenedItem, result: RowResult) -> Failure | None:
         resolutions = []
@@ -95,8 +102,11 @@ class RowRewriter:
             resolutions.append(resolution)
         resolved = self.steps.assemble(opened, resolutions)
         rewritten = resolved.rewrite(self.rules)
+        if chunk_words := self.steps.settings.chunk_words:
+            result.chunks = [chunk.to_dict() for chunk in resolved.chunks(self.rules, chunk_words)]
+        result.reused = self._inputs.keys().isdisjoint(opened.readings)
         result.rewritten = rewritten.text if rewritten.edits else None
-        result.edits = [asdict(edit) for edit in rewritten.edits]
+        result.edits = [edit.to_dict() for edit in rewritten.edits]
         result.chains = [asdict(chain) for chain in rewritten.chains] if self.keep_chains else []
         result.mentions, result.pronouns = resolved.resolved_mentions()
         return None

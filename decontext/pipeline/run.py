@@ -4,53 +4,42 @@ import json
 import logging
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass
+from typing import Any
 
-import pyarrow as pa
-
-from decontext import __version__
-from decontext.dataset.folder import BAD_ROWS, FAILURES, MEMO, OutputFolder, check_apart
-from decontext.dataset.manifest import InputRecord, ModelRecord, RunManifest, RunSettings
+from decontext.dataset.folder import BAD_ROWS, FAILURES, RESOLUTIONS, OutputFolder
+from decontext.dataset.manifest import RunManifest
+from decontext.dataset.resolutions import ResolutionStore
 from decontext.dataset.schema import output_schema
-from decontext.dataset.shards import SHARD_NAME, SHARD_ROWS, Shard, cut_shards, read_shard_metadata, write_shard
+from decontext.dataset.shards import Shard, chunks_name, cut_shards, read_shard_metadata
 from decontext.dataset.statistics import Statistics
 from decontext.engine import Engine
-from decontext.errors import DecontextError, RunError
+from decontext.errors import RunError
 from decontext.pipeline.executors.local import local_pool
 from decontext.pipeline.executors.pool import WorkerPool
-from decontext.pipeline.executors.ray import RayCluster
 from decontext.pipeline.executors.workers import ModelWorker
-from decontext.pipeline.resolutions import ResolutionStore
+from decontext.pipeline.job import Job
 from decontext.pipeline.shard import ShardRewriter
-from decontext.pipeline.splits import DUMP_RATIOS, Ratios, split_batches
-from decontext.settings import Settings
+from decontext.pipeline.splits import split_batches
 from decontext.sources.open import Input, open_input
-from decontext.sources.source import ReadOptions, Source
+from decontext.sources.source import Source
 from decontext.support.files import atomic, locked
 from decontext.support.progress import progress_bar
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Job:
-    """What a run is asked to do. The flags of `decontext run` explain each field."""
+@dataclass
+class Effort:
+    """What this start of a run did, as opposed to earlier starts."""
 
-    input: str | None  # None: the bundled sample
-    out: Path
-    settings: Settings
-    read_options: ReadOptions = field(default_factory=ReadOptions)
-    shard_rows: int = SHARD_ROWS
-    split_ratios: Ratios | None = None
-    keep_markup: bool = False
-    keep_chains: bool = False
-    device: str = "auto"
-    overwrite: bool = False
-    workers: int | None = None
-    cluster: RayCluster | None = None
+    device: str
+    workers: int
+    words: int = 0
+    seconds: float = 0
+    rows_reused: int = 0  # whose resolutions were all stored
 
 
 @dataclass(frozen=True)
@@ -58,7 +47,8 @@ class Report:
     """What a run has done."""
 
     manifest: RunManifest
-    words_per_second: float | None  # None: every shard was finished before
+    effort: Effort | None  # None: every shard was finished before
+    notes: dict[str, str]  # on how the input was read, by topic
 
     def check_failures(self, consequence: str) -> None:
         """Raise if so many rows failed that the output should not be used."""
@@ -70,148 +60,115 @@ class Report:
 def run(job: Job, before_work: Callable[[Source], object] = lambda source: None) -> Report:
     """Do the job, or what is left of it. `before_work` may refuse the source before anything is written."""
     with open_input(job.input, job.read_options) as opened:
-        source = opened.source
-        check_apart(job.out, [*opened.files, *([Path(job.input)] if job.input else [])])
-        schema = output_schema(source, keep_chains=job.keep_chains)
-        _check_fit(job, source)
+        job.check_input(opened)
+        output_schema(opened.source, keep_chains=job.keep_chains)  # refuses a column that a run would add
         # On a cluster this process only checks the model, and may have no GPU.
-        own = ModelWorker(Engine(job.settings, "cpu" if job.cluster else job.device), keep_chains=job.keep_chains)
-        before_work(source)
-        with locked(job.out), ExitStack() as stack:
-            if job.cluster:
-                pool = stack.enter_context(job.cluster.pool(own, job.device, job.workers, source.rows))
-            else:
-                pool = stack.enter_context(local_pool(own, job.workers, source.rows))
-            folder = OutputFolder(job.out, _describe(job, opened, own.engine), overwrite=job.overwrite)
-            ours = filter(SHARD_NAME.fullmatch, folder.manifest.files)
-            if kept := sum((job.out / name).exists() for name in ours):
-                _log.info("Resuming: keeping %d finished %s.", kept, "shards" if kept > 1 else "shard")
-            started, names = time.perf_counter(), list[str]()
-            words = _write_shards(job, opened, schema, pool, folder, names)
-            speed = words / (time.perf_counter() - started)
+        engine = Engine(job.settings, "cpu" if job.cluster else job.device)
+        before_work(opened.source)
+        with locked(job.out), _start_workers(job, engine, opened.source.rows) as pool:
+            facts = pool.facts
+            store = ResolutionStore(
+                resolver=job.settings.resolver, model_hash=facts.model_hash, number_format=facts.number_format
+            )
+            with closing(store):
+                if job.reuse:
+                    store.reuse(job.reuse / RESOLUTIONS)
+                folder = OutputFolder(
+                    job.out,
+                    job.manifest(opened, engine, facts),
+                    overwrite=job.overwrite,
+                    keep_resolutions=job.reuse is not None and job.reuse.samefile(job.out),
+                )
+                effort = _write_rows(job, opened, folder, pool, store)
             _write_pools(job, opened, folder)
-            _finish(folder, opened, names)
-            return Report(folder.manifest, speed or None)
+            if folder.takes_shards or not folder.manifest.finished:
+                _finish(folder, opened)
+        return Report(folder.manifest, effort, opened.notes)
 
 
-def _check_fit(job: Job, source: Source) -> None:
-    """Refuse options that this input or this machine cannot serve."""
-    if job.cluster:
-        job.cluster.check(job.device)
-    if job.settings.takes_clusters and source.columns.clusters is None:
-        raise DecontextError(
-            f"--resolver given needs a column named clusters. The columns found are: {source.schema.names}."
-        )
-    if job.split_ratios and source.pools:
-        raise DecontextError(
-            "This input's questions carry its splits, and its answers are shared. Leave out --split-ratios."
-        )
+def _start_workers(job: Job, engine: Engine, rows: int) -> AbstractContextManager[WorkerPool]:
+    own = ModelWorker(engine, keep_chains=job.keep_chains)
+    return job.cluster.pool(own, job.device, job.workers, rows) if job.cluster else local_pool(own, job.workers, rows)
 
 
-def _ratios(job: Job, source: Source) -> Ratios | None:
-    return job.split_ratios or (DUMP_RATIOS if source.is_dump else None)
+def _write_rows(
+    job: Job, opened: Input, folder: OutputFolder, pool: WorkerPool, store: ResolutionStore
+) -> Effort | None:
+    """Write each shard that is missing or damaged, or that has failed rows to try again."""
+    kept = {name for name in folder.manifest.data_files if _is_done(folder, name)}
+    was_finished = folder.manifest.statistics.rows > 0
+    if was_finished and kept == set(folder.manifest.data_files):
+        _log.info("This run is finished already.")
+        return None
+    folder.check_takes_shards()
+    if kept:
+        _log.info("Resuming: keeping %d finished %s.", len(kept), "shards" if len(kept) > 1 else "shard")
+    store.open(folder.reserve(RESOLUTIONS))
+    effort, started = Effort(pool.device, pool.size), time.perf_counter()
+    with progress_bar("Rewriting", opened.source.rows, "answers") as bar:
+        rewriter = ShardRewriter(job=job, source=opened.source, pool=pool, store=store, advance=bar.update)
+        for shard in rewriter.rewrite(_other_shards(job, opened, kept, bar.update)):
+            if shard.chunks:  # first, since a shard of rows vouches for its chunks
+                folder.add_shard(chunks_name(shard.name), shard.chunks)
+            folder.add_shard(shard.name, shard.rows, shard.metadata)
+            effort.words += shard.metadata["statistics"]["words"]
+            effort.rows_reused += shard.rows_reused
+    effort.seconds = time.perf_counter() - started
+    return effort
 
 
-def _public_name(model: str | None) -> str | None:
-    """Drop the folder from a local model's path, since the card is published."""
-    return Path(model).resolve().name if model and Path(model).exists() else model
+def _is_done(folder: OutputFolder, name: str) -> bool:
+    if not folder.is_sound(name):
+        return False
+    counts = Statistics(**_metadata(folder, name)["statistics"])
+    if counts.rows_failed and folder.takes_shards:
+        return False
+    return not counts.chunks or folder.is_sound(chunks_name(name))
 
 
-def _describe(job: Job, opened: Input, engine: Engine) -> RunManifest:
-    source, loaded = opened.source, engine.loaded
-    return RunManifest(
-        version=__version__,
-        input=InputRecord(name=opened.name, hash=opened.content_hash, licences=source.licences),
-        model=ModelRecord(name=_public_name(loaded.model), hash=loaded.model_hash, fallback_from=loaded.fallback_from),
-        settings=RunSettings(
-            resolver=job.settings.resolver,
-            spacy_model=_public_name(job.settings.spacy_model),
-            **asdict(engine.rules),
-            markup=job.settings.markup,
-            full_precision=job.settings.full_precision,
-            keep_markup=job.keep_markup and source.is_dump,
-            keep_chains=job.keep_chains,
-            split_ratios=_ratios(job, source),
-            shard_rows=job.shard_rows,
-            encoding=job.read_options.encoding,
-            answer_column=job.read_options.answer_column
-            if job.read_options.answer_column != source.columns.answer
-            else None,
-            columns=source.columns,
-            credit=source.attribution,
-        ),
-    )
+def _metadata(folder: OutputFolder, name: str) -> dict[str, Any]:
+    if (metadata := read_shard_metadata(folder.path / name)) is None:
+        raise RunError(f"{folder.path / name} was removed or damaged during the run")
+    return metadata
 
 
-def _missing_shards(job: Job, opened: Input, names: list[str], advance: Callable[[int], object]) -> Iterator[Shard]:
-    """Yield the shards that are not written yet. `names` gets the name of every one, in order."""
-    for shard in cut_shards(split_batches(opened.source, _ratios(job, opened.source)), "data", job.shard_rows):
-        names.append(shard.name)
+def _other_shards(job: Job, opened: Input, kept: Collection[str], advance: Callable[[int], object]) -> Iterator[Shard]:
+    """Read the input, and yield the shards that are not `kept`."""
+    for shard in cut_shards(split_batches(opened.source, job.ratios(opened.source)), "data", job.shard_rows):
         opened.check_unchanged()
-        if read_shard_metadata(job.out / shard.name) is None:
-            yield shard
-        else:
+        if shard.name in kept:
             advance(len(shard.table))
-
-
-def _write_shards(
-    job: Job, opened: Input, schema: pa.Schema, pool: WorkerPool, folder: OutputFolder, names: list[str]
-) -> int:
-    """Write the shards that are missing, and return their number of words."""
-    source, words = opened.source, 0
-    store = ResolutionStore(folder.reserve(MEMO))
-    with closing(store), progress_bar("Rewriting", source.rows, "answers") as bar:
-        rewriter = ShardRewriter(
-            source=source,
-            schema=schema,
-            takes_clusters=job.settings.takes_clusters,
-            flatten=source.is_dump and not job.keep_markup,
-            pool=pool,
-            store=store,
-            advance=bar.update,
-        )
-        for shard in rewriter.rewrite(_missing_shards(job, opened, names, bar.update)):
-            write_shard(folder.reserve(shard.name), shard.table, shard.metadata)
-            words += shard.metadata["statistics"]["words"]
-    return words
+        else:
+            yield shard
 
 
 def _write_pools(job: Job, opened: Input, folder: OutputFolder) -> None:
-    """Write the pools that came with the input, if any did."""
-    source = opened.source
-    if source.pools is None and not _has_whole_pools(folder):
-        folder.discard_pools()
-    for shard in cut_shards(source.pools(), "pools", job.shard_rows) if source.pools else ():
+    """Write the pools that came with the input. Those that were made for the run stay, if they are whole."""
+    if opened.source.pools is None:
+        if folder.manifest.pools is None or not all(map(folder.is_sound, folder.manifest.pool_files)):
+            folder.discard_pools()
+        return
+    for shard in cut_shards(opened.source.pools(), "pools", job.shard_rows):
         opened.check_unchanged()
-        if read_shard_metadata(job.out / shard.name) is None:
-            write_shard(folder.reserve(shard.name), shard.table, {})
+        if not folder.is_sound(shard.name):
+            folder.add_shard(shard.name, shard.table)
 
 
-def _has_whole_pools(folder: OutputFolder) -> bool:
-    """Pools that were made for a run outlast a repeat of it, unless their making was cut short."""
-    names = folder.manifest.pool_files
-    return folder.manifest.pools is not None and all(
-        read_shard_metadata(folder.path / name) is not None for name in names
-    )
-
-
-def _finish(folder: OutputFolder, opened: Input, names: list[str]) -> None:
+def _finish(folder: OutputFolder, opened: Input) -> None:
     """Gather the shards' metadata into the lists of faults, the card and the manifest."""
-    statistics = Statistics()
+    statistics, names = Statistics(), folder.manifest.data_files
     for name in names:
-        statistics.add(Statistics(**(read_shard_metadata(folder.path / name) or {})["statistics"]))
+        statistics.add(Statistics(**_metadata(folder, name)["statistics"]))
     if statistics.rows_failed:
         with atomic(folder.reserve(FAILURES)) as partial, partial.open("w", encoding="utf-8") as file:
             for name in names:
-                file.writelines(
-                    json.dumps(failure) + "\n"
-                    for failure in (read_shard_metadata(folder.path / name) or {})["failures"]
-                )
+                file.writelines(json.dumps(failure) + "\n" for failure in _metadata(folder, name)["failures"])
+    elif FAILURES in folder.manifest.files:
+        folder.remove([FAILURES])
     bad = opened.bad_rows
     if bad.log and bad.count:
         with atomic(folder.reserve(BAD_ROWS)) as partial, partial.open("w", encoding="utf-8") as file:
             bad.log.seek(0)
             shutil.copyfileobj(bad.log, file)
-
     folder.manifest.statistics, folder.manifest.bad_rows = statistics, bad.count
     folder.finish()

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from decontext.dataset.folder import OutputFolder, finished_manifest
-from decontext.dataset.shards import SHARD_NAME, cut_shards, write_shard
+from decontext.dataset.shards import SHARD_NAME, cut_shards
 from decontext.errors import DecontextError
 from decontext.sources.source import BATCH_ROWS
 from decontext.sources.tables.columns import normalise
@@ -105,7 +105,7 @@ def write_records(folder: OutputFolder, name: str, records: Records, schema: pa.
     )
     count = 0
     for shard in cut_shards(tables, name, shard_rows):
-        write_shard(folder.reserve(shard.name), shard.table, {})
+        folder.add_shard(shard.name, shard.table)
         count += len(shard.table)
     return count
 

@@ -7,19 +7,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import AnyStr, Generic
 
+from decontext.errors import DecontextError
+
 
 class DiskMap(Generic[AnyStr]):
     """Maps strings to strings, or bytes to bytes. A key may have several values. Use it in one thread at a time.
 
     Without a path it is a temporary file that goes away however the process ends. With one it is a cache, which
-    starts empty again if it is found damaged.
+    starts empty again if it is found damaged, unless `keep_if_damaged` makes that an error.
     """
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, *, keep_if_damaged: bool = False) -> None:
         self.path = path
         with self._as_os_error():
             if not self._open() and path is not None:
                 self.close()
+                if keep_if_damaged:
+                    raise DecontextError(f"{path} is damaged, so nothing can be taken from it.")
                 path.unlink()
                 self._open()
 

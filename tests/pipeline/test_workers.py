@@ -8,12 +8,12 @@ import pytest
 import torch
 from support.commands import invoke, manifest, output_rows, read_jsonl, write_jsonl
 
+from decontext.dataset.resolutions import ResolutionStore
 from decontext.engine import Engine, Item
 from decontext.errors import RunError
 from decontext.pipeline.executors import local
 from decontext.pipeline.executors.local import fitting_workers, local_pool
 from decontext.pipeline.executors.workers import ModelWorker
-from decontext.pipeline.resolutions import ResolutionStore
 from decontext.settings import Settings
 from decontext.sources.open import SAMPLE
 

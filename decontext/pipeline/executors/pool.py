@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from threading import Lock
 
+from decontext.dataset.resolutions import ResolutionStore
 from decontext.engine import Item
 from decontext.errors import RunError
 from decontext.pipeline.executors.handles import Handle, InProcess
 from decontext.pipeline.executors.workers import WorkerFacts
-from decontext.pipeline.resolutions import ResolutionStore
 from decontext.pipeline.rows import RowResult
 
 _RETRIES = 3

@@ -2,22 +2,23 @@
 
 import pickle
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from decontext.engine import Engine, Item
 from decontext.pipeline.executors.handles import Builder
 from decontext.pipeline.failures import predict_each
 from decontext.pipeline.rows import GroupResult, RowRewriter
 from decontext.settings import Settings
+from decontext.support.locations import code_hash
 
 
 @dataclass(frozen=True, kw_only=True)
 class WorkerFacts:
     """What all the workers of a run must share for their rows to agree. A feeder has no model."""
 
+    code_hash: str = field(default_factory=code_hash)
     model_hash: str | None = None
     number_format: str | None = None
 
@@ -56,8 +57,7 @@ class ModelWorker(Feeder):
         return self.rewriter.finish(predict_each(self.engine, self.rewriter.encode(stored)))
 
     def predict(self, inputs: bytes) -> bytes:
-        predictions: list[Any] = predict_each(self.engine, pickle.loads(inputs))
-        return pickle.dumps(predictions)
+        return pickle.dumps(predict_each(self.engine, pickle.loads(inputs)))
 
     def copy_builder(self, device: str) -> Builder:
         """Return what loads this very model in another process, whatever that one's folder and default model."""

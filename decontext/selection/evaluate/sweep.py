@@ -9,6 +9,7 @@ from pathlib import Path
 from decontext.dataset.folder import read_manifest
 from decontext.errors import DecontextError
 from decontext.pipeline import run as pipeline
+from decontext.pipeline.job import Job
 from decontext.selection.choices import PoolOptions
 from decontext.selection.store_pools import check_source
 from decontext.settings import Settings
@@ -41,7 +42,7 @@ class Sweep:
             rewriting = "paper" if settings.verbatim else None
             name = "-".join(filter(None, (input_name(spec), settings.resolver, model, settings.mode, rewriting)))
             _log.info("Run %s", name)
-            job = pipeline.Job(input=spec, out=self.out / name, settings=settings, device=self.device)
+            job = Job(input=spec, out=self.out / name, settings=settings, device=self.device)
             report = pipeline.run(job, lambda source: check_source(source, self.pools))
             report.check_failures(f"so the figures of {job.out} would mislead")
             yield name, job.out
