@@ -82,7 +82,7 @@ def run(
         Option(
             metavar="N",
             min=1,
-            help="Processes that share the cores, or that feed the GPUs; on Ray, CPUs to ask for. By default what fits.",
+            help="Processes that share the cores, or that feed the GPUs; on Ray, actors. By default what fits.",
         ),
     ] = None,
     engine: Annotated[EngineChoice, Option(help="Work on this machine, or on a Ray cluster.")] = EngineChoice.local,
@@ -96,7 +96,7 @@ def run(
     reuse: Annotated[
         Path | None,
         Option(
-            metavar="DIR", help="Take what the same model found in an earlier run, for every text that it has seen."
+            metavar="DIR", help="Take the resolutions of an earlier run by the same model, for the texts that it saw."
         ),
     ] = None,
     push: options.Push = None,

@@ -81,23 +81,20 @@ class OutputFolder:
         self.path, self._why_closed = path, None
         earlier = self._earlier(manifest, overwrite=overwrite)
         if foreign := sorted(_files_named_like_ours(path) - set(earlier.files if earlier else [])):
-            raise DecontextError(
-                f"{path / foreign[0]} was not written by decontext. Move it, or choose another --out."
-            )
+            stranger = path / foreign[0]
+            raise DecontextError(f"{stranger} was not written by decontext. Move it, or choose another --out.")
         if earlier and not overwrite:
             self._refuse_another_run(earlier, manifest)
             if any(is_data_file(name) and (path / name).exists() for name in earlier.files):
                 self.manifest, self._why_closed = earlier, manifest.why_shards_differ(earlier)
                 return
-        kept = (
-            [RESOLUTIONS] if earlier and RESOLUTIONS in earlier.files and (keep_resolutions or not overwrite) else []
-        )
+        left = []
         if earlier:
             self.manifest = earlier
-            self.remove(
-                {*earlier.files, *_RESOLUTION_FILES, *_VERSION_1_CACHE} - set(_RESOLUTION_FILES if kept else ())
-            )
-        self.manifest = replace(manifest, format_version=FORMAT_VERSION, files=kept, shard_hashes={})
+            spared = _RESOLUTION_FILES if keep_resolutions or not overwrite else ()
+            self.remove({*earlier.files, *_RESOLUTION_FILES, *_VERSION_1_CACHE}.difference(spared))
+            left = earlier.files
+        self.manifest = replace(manifest, format_version=FORMAT_VERSION, files=left, shard_hashes={})
         self._save()
 
     @property

@@ -125,8 +125,6 @@ class RunManifest:
             changes.append("the model has changed")
         before = asdict(earlier.settings)
         for name, value in asdict(self.settings).items():
-            if name == "min_confidence":  # version 1 lists only the kinds of edit that its model could make
-                value = {kind: value.get(kind) for kind in before[name]}
             if value != before[name]:
                 changes.append(f"{name} was {before[name]!r} and is now {value!r}")
         return changes

@@ -4,11 +4,16 @@ import errno
 import json
 import subprocess
 import time
+from dataclasses import replace
 
 import pyarrow.parquet as pq
 import pytest
+import torch
 from support.commands import COMMAND, invoke, manifest, output_rows, read_jsonl, spawn, write_answers, write_jsonl
 
+from decontext.dataset.folder import RESOLUTIONS
+from decontext.errors import RunError
+from decontext.pipeline.executors import workers
 from decontext.sources.open import SAMPLE
 from decontext.support.files import locked
 
@@ -35,7 +40,9 @@ def stamps(out):
 
 
 def contents(out):
-    return {path.relative_to(out): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    """Every file but the stored resolutions, whose bytes depend on the order of the work."""
+    files = (path for path in out.rglob("*") if path.is_file() and path.name != RESOLUTIONS)
+    return {path.relative_to(out): path.read_bytes() for path in files}
 
 
 def test_a_killed_run_resumes_to_the_files_of_an_undisturbed_one(tmp_path, out):
@@ -104,14 +111,132 @@ def test_a_finished_run_is_not_done_again(out, run, toy):
     assert len(toy.seen) == 10
 
 
-def test_a_damaged_shard_or_memo_is_made_again(out, run):
+def halt_at_the_last_row(source):
+    texts = [f"The pump{number} leaks. Fix it." for number in range(9)]
+    write_jsonl(source, [{"answer": text} for text in [*texts, "HALT it"]])
+
+
+def flip_a_byte(path, place):
+    data = bytearray(path.read_bytes())
+    data[place] ^= 0xFF
+    path.write_bytes(data)
+
+
+def test_a_shard_that_is_lost_or_damaged_anywhere_is_made_again(out, run, toy):
     run()
     before = contents(out)
+    flip_a_byte(out / "data/train-00000.parquet", 40)  # its footer still reads
     (out / "data/train-00001.parquet").write_bytes(b"cut short")
     (out / "data/train-00002.parquet").unlink()
-    (out / ".decontext.memo").write_bytes(b"not a database" * 100)
+    assert "keeping 1 finished shard." in run().stderr
+    assert contents(out) == before
+    assert len(toy.seen) == 10
+
+
+def test_an_unfinished_run_s_shards_are_checked_too(source, out, run, toy):
+    halt_at_the_last_row(source)
+    toy.stop = KeyboardInterrupt()
+    run(status=130)
+    sound = (out / "data/train-00000.parquet").read_bytes()
+    flip_a_byte(out / "data/train-00000.parquet", 40)
+    toy.stop = None
+    run()
+    assert (out / "data/train-00000.parquet").read_bytes() == sound
+
+
+@pytest.mark.parametrize("place", [0, 4096, 8192, 8100], ids=["header", "table", "index", "value"])
+def test_damaged_resolutions_are_made_again(out, run, place):
+    run()
+    before = contents(out)
+    flip_a_byte(out / RESOLUTIONS, place)
+    for number in range(3):
+        (out / f"data/train-0000{number}.parquet").unlink()
     run()
     assert contents(out) == before
+
+
+@pytest.mark.parametrize("damage", [b"", b"{", b'{"format_version": 2}', b"\xff\x00", None])
+def test_overwrite_recovers_from_a_damaged_or_lost_manifest(out, run, toy, damage):
+    run()
+    before = contents(out)
+    (out / "decontext.json").unlink() if damage is None else (out / "decontext.json").write_bytes(damage)
+    assert f"--overwrite, adding --reuse {out}" in run(status=2).stderr
+    run("--overwrite", "--reuse", out)
+    assert contents(out) == before
+    assert len(toy.seen) == 10
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [({"code_hash": "other"}, "another version of decontext"), ({"number_format": "int4"}, "would be in int4")],
+)
+def test_shards_of_other_rules_or_number_formats_never_mix(out, run, monkeypatch, change, reason):
+    run()
+    facts = workers.ModelWorker.facts
+    monkeypatch.setattr(workers.ModelWorker, "facts", lambda worker: replace(facts(worker), **change))
+    before = contents(out)
+    assert "finished already" in run().stderr
+    assert contents(out) == before
+    (out / "data/train-00001.parquet").unlink()
+    before = contents(out)
+    assert reason in run(status=2).stderr
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        MemoryError(),
+        torch.OutOfMemoryError("CUDA out of memory"),
+        RuntimeError("DefaultCPUAllocator: can't allocate memory"),
+        OSError(errno.EIO, "Input/output error"),
+        RunError("The scores are not numbers"),
+    ],
+)
+def test_a_fault_of_the_machine_stops_the_run(source, out, run, toy, fault):
+    halt_at_the_last_row(source)
+    toy.stop = fault
+    assert "to resume" in run(status=1).stderr
+    assert not manifest(out)["finished"]
+    toy.stop = None
+    run()
+    assert (manifest(out)["statistics"]["rows_failed"], len(toy.seen)) == (0, 10)
+
+
+def test_a_device_that_fails_from_some_batch_on_stops_the_run(out, run, toy, monkeypatch):
+    resolve = toy.resolve
+
+    def resolve_until_lost(texts):
+        if len(toy.seen) >= 6:
+            raise RuntimeError("an illegal memory access was encountered")
+        return resolve(texts)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(toy, "resolve", resolve_until_lost)
+        assert "fails on any text: RuntimeError: an illegal" in run(status=1).stderr
+    assert len(stamps(out)) == 2
+    run()
+    assert all(row["edits"] for row in output_rows(out))
+
+
+def test_a_resume_tries_the_failed_rows_again_and_only_those(source, out, run, toy):
+    texts = [f"The pump{number} leaks. Fix it." for number in range(9)]
+    write_jsonl(source, [{"answer": text} for text in [*texts[:4], "The HALT leaks. Fix it.", *texts[4:]]])
+    toy.stop = ValueError("just this once")
+    run()
+    assert [failure["row"] for failure in read_jsonl(out / "failures.jsonl")] == [4]
+    toy.stop, toy.seen = None, []
+    run()
+    assert toy.seen == ["The HALT leaks. Fix it."]
+    assert all(row["edits"] for row in output_rows(out))
+    assert not (out / "failures.jsonl").exists()
+
+
+def test_a_bad_device_is_refused_before_any_row(tmp_path, out):
+    source = write_answers(tmp_path / "given.jsonl", 2, clusters=[])
+    refused = invoke("run", source, "--resolver", "given", "--device", "gpu", "--out", out, status=2)
+    assert "Unknown device" in refused.stderr
+    assert not out.exists()
 
 
 @pytest.mark.parametrize(
@@ -123,6 +248,10 @@ def test_a_damaged_shard_or_memo_is_made_again(out, run):
         (["--verbatim"], "verbatim"),
         (["--max-words", "3"], "max_words"),
         (["--markup", "html"], "markup"),
+        (["--scope", "sentence"], "scope"),
+        (["--context", "title"], "context"),
+        (["--chunk-words", "50"], "chunk_words"),
+        (["--limit", "4"], "limit"),
         (["--keep-chains"], "keep_chains"),
         (["--shard-rows", "4"], "shard_rows"),
         (["--split-ratios", "1/1/1"], "split_ratios"),
@@ -134,6 +263,7 @@ def test_a_changed_setting_is_refused(out, run, flags, cause):
     message = run(*flags, status=2).stderr
     assert cause in message
     assert "--overwrite" in message
+    assert (f"--reuse {out}" in message) == ("--model" not in flags)
     assert contents(out) == before
 
 
@@ -159,7 +289,8 @@ def test_someone_elses_file_is_never_replaced(out, run, name):
 def test_a_manifest_cannot_point_overwrite_at_other_files(source, out, run):
     run()
     (out / "decontext.json").write_text(json.dumps(manifest(out) | {"files": ["../qa.jsonl"]}))
-    assert "damaged" in run("--overwrite", status=2).stderr
+    assert "damaged" in run(status=2).stderr
+    run("--overwrite")
     assert source.exists()
 
 

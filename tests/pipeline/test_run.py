@@ -38,6 +38,7 @@ def test_one_row_per_answer_in_order_with_every_column(tmp_path, run):
                 "antecedent_start": 0,
                 "antecedent_end": 9,
                 "confidence": 0.9,
+                "antecedent_in": "text",
             }
         ],
     }
@@ -49,7 +50,7 @@ def test_one_row_per_answer_in_order_with_every_column(tmp_path, run):
 def test_the_default_folder_is_named_after_the_run(tmp_path, toy, monkeypatch):
     monkeypatch.chdir(tmp_path)
     invoke("run", write_answers(tmp_path / "my qa.jsonl", 1), "--resolver", "toy", "--mode", "coreference")
-    assert manifest(tmp_path / "out/my-qa-toy-coreference")["format_version"] == 1
+    assert manifest(tmp_path / "out/my-qa-toy-coreference")["format_version"] == 2
 
 
 def test_another_answer_column_and_kept_chains(tmp_path, run):
@@ -68,6 +69,34 @@ def test_another_answer_column_and_kept_chains(tmp_path, run):
 def test_an_input_with_one_of_our_columns_is_refused(tmp_path, run, column):
     assert column in run(write_answers(tmp_path / "qa.jsonl", 1, **{column: "mine"}), status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "idle"),
+    [
+        (["--keep-markup"], "--keep-markup"),
+        (["--verbatim", "--max-words", 3], "--max-words"),
+        (["--top-voted"], "--top-voted"),
+        (["--reuse", "."], "--reuse"),
+        (["--engine", "ray", "--device", "cuda:1"], "Ray"),
+    ],
+)
+def test_an_option_that_cannot_apply_is_refused(tmp_path, run, flags, idle):
+    assert idle.lower() in run(write_answers(tmp_path / "qa.jsonl", 1), *flags, status=2).stderr.lower()
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_table_without_a_header(tmp_path, run):
+    (tmp_path / "qa.csv").write_text("1,The pump leaks. Fix it.\n2,Yes.\n")
+    run(tmp_path / "qa.csv", "--no-header", "--answer-column", "column_2")
+    assert [row["column_2"] for row in output_rows(tmp_path / "out")] == ["The pump leaks. Fix the pump.", "Yes."]
+
+
+def test_the_summary_names_the_device_and_what_the_reader_noted(tmp_path, run):
+    (tmp_path / "qa.csv").write_bytes("answer\nThe café’s pump leaks — fix it.\n".encode("cp1252"))
+    summary = run(tmp_path / "qa.csv").stdout
+    assert "Device    cpu, float32" in summary
+    assert "1252" in summary
 
 
 def test_a_dump_is_split_by_question_and_made_plain(tmp_path, run):

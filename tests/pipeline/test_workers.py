@@ -1,21 +1,34 @@
 """However the work is shared out, the rows are the same."""
 
 import multiprocessing
-from concurrent.futures import wait
+import subprocess
+import sys
+from concurrent.futures import Future, wait
 from contextlib import closing
+from types import SimpleNamespace
 
+import pyarrow as pa
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from support.commands import invoke, manifest, output_rows, read_jsonl, write_jsonl
+from support.toy import ToyResolver
 
 from decontext.dataset.resolutions import ResolutionStore
+from decontext.dataset.shards import Shard
 from decontext.engine import Engine, Item
 from decontext.errors import RunError
-from decontext.pipeline.executors import local
+from decontext.pipeline import shard
+from decontext.pipeline.executors import local, resources
 from decontext.pipeline.executors.local import fitting_workers, local_pool
+from decontext.pipeline.executors.ray import count_actors
 from decontext.pipeline.executors.workers import ModelWorker
+from decontext.pipeline.job import Job
+from decontext.resolvers.whole import PassOn
 from decontext.settings import Settings
 from decontext.sources.open import SAMPLE
+from decontext.sources.source import Columns, Source
 
 ANSWERS = [row["answer"] for row in read_jsonl(SAMPLE / "train.jsonl")]
 GROUPS = [list(map(Item, ANSWERS[start : start + 3])) for start in range(0, 12, 3)]
@@ -27,10 +40,11 @@ def own(small):
 
 
 @pytest.fixture(autouse=True)
-def two_threads():
+def two_threads(monkeypatch):
     """So that one worker has more threads than each of two."""
     threads = torch.get_num_threads()
     torch.set_num_threads(2)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
     yield
     torch.set_num_threads(threads)
 
@@ -40,7 +54,8 @@ def rewrite(tmp_path_factory):
     """Gives groups to a pool, with an empty store."""
 
     def rewrite(pool, groups=GROUPS):
-        with closing(ResolutionStore(tmp_path_factory.mktemp("store") / "file")) as store:
+        with closing(ResolutionStore(resolver="", model_hash="", number_format="")) as store:
+            store.open(tmp_path_factory.mktemp("store") / "file")
             futures = [pool.submit(group, store) for group in groups]
             wait(futures)
             return [future.result() for future in futures]
@@ -97,10 +112,149 @@ def test_a_text_that_fails_on_the_device_fails_alone(own, rewrite, on_gpu, monke
     assert [result.failure is None for result in results] == [False, True]
 
 
-def test_workers_fit_the_cores_and_the_input(own, toy, monkeypatch):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 8)
+def test_a_gpu_s_own_process_takes_over_from_the_parent(own, rewrite, expected, on_gpu, monkeypatch):
+    monkeypatch.setattr(local, "model_devices", lambda *_: ["cpu"])
+    with local_pool(own, 2, rows=0) as pool:
+        wait([handle.ready for handle in pool._models.handles])
+        assert rewrite(pool, GROUPS[:1]) == expected[:1]
+        monkeypatch.setattr(own, "predict", lambda _: pytest.fail("the parent is still predicting"))
+        assert rewrite(pool) == expected
+
+
+def test_a_run_that_feeds_a_gpu_keeps_its_rows_in_order(tmp_path, toy, monkeypatch):
+    rows = [{"answer": f"The pump{number} leaks. {'Yes. ' * (number * 7 % 11)}Fix it."} for number in range(50)]
+    arguments = ["run", write_jsonl(tmp_path / "in.jsonl", rows), "--resolver", "toy", "--shard-rows", 12]
+    invoke(*arguments, "--out", tmp_path / "cpu")
+    monkeypatch.setattr(local, "gpus_of", lambda engine: ["cpu"])
+    monkeypatch.setattr(Engine, "can_be_fed", property(lambda _: True, lambda *_: None), raising=False)
+    monkeypatch.setattr(ToyResolver, "stages", PassOn(), raising=False)
+    monkeypatch.setattr(ToyResolver, "predict", ToyResolver.resolve, raising=False)
+    monkeypatch.setattr(shard, "_GPU_GROUP_ROWS", 5)
+    invoke(*arguments, "--out", tmp_path / "gpu", "--workers", 2)
+    assert manifest(tmp_path / "gpu") == manifest(tmp_path / "cpu")
+    assert list(map(len, toy.seen[50:])) != list(map(len, toy.seen[:50]))
+
+
+def test_later_shards_start_before_the_first_is_written_but_not_all_of_them(tmp_path):
+    futures, read = [], []
+    pool = SimpleNamespace(size=3, on_gpu=False, submit=lambda *_: futures.append(Future()) or futures[-1])
+
+    def shards():
+        for number in range(100):
+            read.append(number)
+            yield Shard(f"data/train-{number:05d}.parquet", "train", number, pa.table({"answer": ["Yes."]}))
+
+    class Waits(shard.ShardRewriter):
+        def _collect(self, first, groups):
+            return first.name, len(read)
+
+    source = Source(pa.schema({"answer": pa.string()}), Columns(), 100, list)
+    job = Job(input=None, out=tmp_path, settings=Settings())
+    rewriter = Waits(job=job, source=source, pool=pool, store=None, advance=print)
+    assert next(rewriter.rewrite(shards())) == ("data/train-00000.parquet", 7)
+
+
+@given(st.lists(st.integers(0, 200_000), max_size=20))
+def test_a_gpu_s_groups_hold_each_text_once_and_longest_first(lengths):
+    numbers = [number for group in shard.groups_by_length([Item("x" * n) for n in lengths]) for number in group]
+    assert sorted(numbers) == list(range(len(lengths)))
+    assert [lengths[number] for number in numbers] == sorted(lengths, reverse=True)
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    """Pretends to have this many cores and gigabytes, and that a loaded model takes one gigabyte."""
+
+    def pretend(cores, memory, gpus=0, gpu_memory=80):
+        monkeypatch.setattr(torch, "get_num_threads", lambda: cores)
+        monkeypatch.setattr(local, "usable_cpus", lambda: cores)
+        monkeypatch.setattr(local, "free_memory", lambda: memory * 2**30)
+        monkeypatch.setattr(local, "own_memory", lambda: 2**30)
+        monkeypatch.setattr(local, "_free_gpu_memory", lambda _: gpu_memory * 2**30)
+        if gpus:
+            monkeypatch.setattr(local, "gpus_of", lambda _: [f"cuda:{index}" for index in range(gpus)])
+
+    return pretend
+
+
+def test_workers_fit_the_cores_the_input_and_the_memory(own, toy, machine):
+    machine(cores=8, memory=64)
     assert [fitting_workers(own.engine, rows) for rows in (10, 500, 10**6)] == [1, 3, 8]
     assert fitting_workers(Engine(Settings(resolver="toy")), 10**6) == 1
+    machine(cores=8, memory=4)
+    assert fitting_workers(own.engine, 10**6) == 3
+
+
+def test_gpus_get_the_cores_as_feeders_or_as_workers_that_parse(own, machine, monkeypatch):
+    machine(cores=16, memory=128, gpus=1)
+    assert (fitting_workers(own.engine, 10**6), local.model_devices(["cuda:0"], 14, 10**6)) == (14, ["cuda:0"] * 2)
+    assert local.model_devices(["cuda:0"], 14, 3000) == []
+    machine(cores=96, memory=512, gpus=4)
+    assert fitting_workers(own.engine, 10**6) == 64
+    monkeypatch.setattr(own.engine, "can_be_fed", False)
+    machine(cores=16, memory=128, gpus=1)
+    assert fitting_workers(own.engine, 10**6) == 16
+    machine(cores=16, memory=128, gpus=1, gpu_memory=6)
+    assert (fitting_workers(own.engine, 10**6), local.model_devices(["cuda:0"], 14, 10**6)) == (4, [])
+
+
+@pytest.mark.parametrize(
+    ("files", "cpus", "gigabytes"),
+    [
+        ({}, 64, 100),
+        ({"cpu.max": "max 100000", "memory.max": "max"}, 64, 100),
+        ({"cpu.max": "150000 100000", "memory.max": 4 * 2**30}, 2, 3),
+        (
+            {"cpu/cpu.cfs_quota_us": -1, "cpu/cpu.cfs_period_us": 1000, "memory/memory.limit_in_bytes": 2**63},
+            64,
+            100,
+        ),
+        (
+            {"cpu/cpu.cfs_quota_us": 4000, "cpu/cpu.cfs_period_us": 1000, "memory/memory.limit_in_bytes": 2**33},
+            4,
+            7,
+        ),
+    ],
+)
+def test_a_container_s_limits_are_respected(tmp_path, monkeypatch, files, cpus, gigabytes):
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+    monkeypatch.setattr(resources, "CONTROL_GROUP", tmp_path)
+    monkeypatch.setattr(resources, "own_memory", lambda: 2**30)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=100 * 2**30))
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert (resources.usable_cpus(), resources.free_memory()) == (cpus, gigabytes * 2**30)
+
+
+@pytest.mark.parametrize(
+    ("cluster", "device", "workers", "asked"),
+    [
+        ({"CPU": 32, "GPU": 4}, "auto", None, (32, 4)),  # feeders need not be on a GPU's node
+        ({"CPU": 32, "GPU": 4}, "cpu", None, (32, 0)),
+        ({"CPU": 500, "GPU": 1}, "auto", None, (12, 1)),
+        ({}, "auto", 100, (100, 0)),  # an empty head, which is to scale up
+        ({"CPU": 4}, "cuda", 24, (24, 2)),
+    ],
+)
+def test_what_is_asked_of_a_ray_cluster(cluster, device, workers, asked):
+    assert count_actors(cluster, device, workers, rows=10**6) == asked
+
+
+def test_a_plain_run_and_its_feeders_import_no_more_than_they_need(tmp_path):
+    script = """
+import sys
+import decontext.pipeline.executors.workers, decontext.resolvers.windowed.predictions
+assert not {"torch", "pyarrow"} & set(sys.modules)
+from decontext.cli.main import app
+app(sys.argv[1:], standalone_mode=False)
+assert not {"datasets", "spacy", "py7zr", "openpyxl", "ray", "transformers"} & set(sys.modules)
+"""
+    source = write_jsonl(tmp_path / "in.jsonl", [{"answer": ANSWERS[0]}])
+    flags = ["run", str(source), "--model", "small", "--out", str(tmp_path / "out")]
+    subprocess.run([sys.executable, "-c", script, *flags], check=True)
+    assert manifest(tmp_path / "out")["finished"]
 
 
 @pytest.mark.parametrize(("flags", "read"), [([], 1), (["--keep-chains"], 2), (["--mode", "coreference"], 2)])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.commands import invoke, manifest, output_rows
 from support.selection import records, run
 
-from decontext.selection import run_rows
+from decontext.dataset import folder
 from decontext.selection.pools import Pool, _descending, fill_pools, text_hash
 
 pytestmark = pytest.mark.usefixtures("toy")
@@ -45,14 +45,14 @@ def test_pools_are_added_replaced_and_kept_without_rewriting_again(tmp_path, toy
 
 
 def test_pools_that_were_cut_short_never_pass_for_whole(tmp_path, monkeypatch):
-    write = run_rows.write_shard
+    write = folder.write_shard
 
     def fail_on_train(path, *rest):
-        if path.name.startswith("train"):
+        if "train" in path.name:
             raise OSError("No space left on device")
         write(path, *rest)
 
-    monkeypatch.setattr(run_rows, "write_shard", fail_on_train)
+    monkeypatch.setattr(folder, "write_shard", fail_on_train)
     run(tmp_path, "--pool-size", 3, status=1)
     assert "has not finished" in invoke("export", tmp_path / "run", status=2).output
     assert pools(run(tmp_path)) == []
