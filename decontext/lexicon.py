@@ -1,6 +1,7 @@
 """Pronoun classes that the rewriter, the scorer and training agree on."""
 
-THIRD_PERSON = frozenset("he him his she her hers it its they them their theirs".split())
+HE_AND_SHE = frozenset("he him his she her hers".split())
+THIRD_PERSON = HE_AND_SHE | frozenset("it its they them their theirs".split())
 FIRST_AND_SECOND_PERSON = frozenset(
     "i me my mine myself we us our ours ourselves you your yours yourself yourselves".split()
 )

@@ -88,12 +88,7 @@ class Planner:
         """The decision on every mention of the whole text, in order."""
         decisions = list(self._pick(self._possible, _sentence if self._rules.scope == "sentence" else None))
         safe = set(map(id, keeping_markup(self._view, _pastes(decisions))))
-        return [
-            decision
-            if isinstance(decision.outcome, str) or id(decision.outcome) in safe
-            else Decision(decision.mention, "would change the markup")
-            for decision in decisions
-        ]
+        return [_unless_unsafe(decision, safe) for decision in decisions]
 
     def edits_within(self, shown: Sequence[Span]) -> tuple[Edit, ...]:
         """Return the edits for a reader who sees only these visible spans, which are in order.
@@ -103,13 +98,11 @@ class Planner:
         inside: list[Decision] = []
         for start, end in shown:
             first, last = (bisect_left(self._possible, offset, key=_start) for offset in (start, end))
-            inside += [
-                decision
-                if isinstance(decision.outcome, str)
-                or (decision.outcome.end <= end and id(decision.outcome) in self._safe)
-                else Decision(decision.mention, "would change the markup")
-                for decision in self._possible[first:last]
-            ]
+            for decision in self._possible[first:last]:
+                if isinstance(decision.outcome, Paste) and decision.outcome.end > end:
+                    inside.append(Decision(decision.mention, "reaches beyond what is shown"))
+                else:
+                    inside.append(_unless_unsafe(decision, self._safe))
         return tuple(map(self._edit, _pastes(self._pick(inside, part_of=lambda mention: 0))))
 
     @cached_property
@@ -210,6 +203,12 @@ class Planner:
 
 def _pastes(decisions: Iterable[Decision]) -> list[Paste]:
     return [decision.outcome for decision in decisions if isinstance(decision.outcome, Paste)]
+
+
+def _unless_unsafe(decision: Decision, safe: set[int]) -> Decision:
+    """Withdraw a paste whose id is not among those that leave the markup as it is."""
+    is_unsafe = isinstance(decision.outcome, Paste) and id(decision.outcome) not in safe
+    return Decision(decision.mention, "would change the markup") if is_unsafe else decision
 
 
 def _outer_and_surer_first(decision: Decision) -> tuple[int, int, float]:

@@ -77,6 +77,7 @@ def test_a_chunk_gets_only_the_edit_that_first_names_an_entity(plan, shown, expe
         ("{1 Retry queue} || {1 Its} default size is 100.", "The retry queue's default size is 100."),
         ("{1 Retry Queue} || You can flush {1 it}.", "You can flush the retry queue."),
         ("{1 Authentication} || We require {1 it}.", "We require authentication."),
+        ("{1 Page Size} || You can raise {1 it}.", "You can raise the page size."),
         ("{1 Kafka} || We use {1 it}.", "We use Kafka."),
         ("{1 Bill Gates} || Many admire {1 him}.", "Many admire Bill Gates."),
         ("Visiting {1 The Eiffel Tower} In Winter || See {1 it} at night.", "See the Eiffel Tower at night."),

@@ -16,18 +16,19 @@ _MINOR_TAGS = frozenset({"DT", "IN", "CC", "TO", "RP", "POS"})  # title case lea
 _COMMON_TAGS = {"NNP": "NN", "NNPS": "NNS"}
 
 
-def mark_heading_capitals(heading: Sequence[Word], spellings: frozenset[str]) -> Iterator[Word]:
+def mark_heading_capitals(heading: Sequence[Word], spellings: frozenset[str], *, has_people: bool) -> Iterator[Word]:
     """Yield the heading's words, with those that are no names marked and tagged as common nouns.
 
-    `spellings` holds the words of the running text, where their place asks for no capital.
+    `spellings` holds the words of the running text, where their place asks for no capital. `has_people` says
+    that it speaks of a "he" or a "she", so that "Bill Gates" may be a person, while "Page Size" elsewhere is not.
     """
     spelled = [word for word in heading if word.text[0].isalpha() and not word.protected]
     is_title_case = all(not word.text.islower() or word.tag in _MINOR_TAGS for word in spelled)
     shouts = len(spelled) > 2 and all(word.text.isupper() for word in spelled)
     for is_nominal, group in groupby(heading, lambda word: word.is_noun or word.tag == "JJ"):
         run = [(word, _is_name(word, spellings, shouts=shouts)) for word in group]
-        if len(run) == 2 and run[1][0].is_name and run[0][0].form in word_lists().first_names:
-            run = [(word, word.text[0].isupper()) for word, _ in run]  # "Bill Gates"
+        if has_people and len(run) == 2 and run[1][0].is_name and run[0][0].form in word_lists().first_names:
+            run = [(word, word.text[0].isupper()) for word, _ in run]
         # "Tower" is a common word, but not in "Eiffel Tower".
         holds_name = is_nominal and any(is_name and word.text.istitle() for word, is_name in run)
         for word, is_name in run:

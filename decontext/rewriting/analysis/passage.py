@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 
+from decontext.lexicon import HE_AND_SHE
 from decontext.markup.view import View
 from decontext.resolution import Token
 from decontext.rewriting.analysis.headings import mark_heading_capitals
@@ -33,9 +34,10 @@ class Passage:
         self._starts, self._ends = [word.start for word in self.words], [word.end for word in self.words]
         headings = [(0, view.context_end), *((heading.start, heading.end) for heading in view.headings)]
         self._headings = [range(*self.locate(start, end)) for start, end in headings if start < end]
+        has_people = any(word.form in HE_AND_SHE for word in self.words)
         for heading in self._headings:
-            words = self.words[heading.start : heading.stop]
-            self.words[heading.start : heading.start + len(words)] = mark_heading_capitals(words, self.inner_spellings)
+            span = slice(heading.start, heading.stop)
+            self.words[span] = mark_heading_capitals(self.words[span], self.inner_spellings, has_people=has_people)
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
         """Return the half-open range of words that a span touches."""

@@ -55,7 +55,7 @@ class TaggedPhrase:
 
 
 def read_phrase(passage: Passage, start: int, end: int) -> TaggedPhrase | None:
-    """Analyse a visible span. Return None if it holds no word, or only a part of some code, formula or URL."""
+    """Analyse a visible span. Return None if it holds no word, cuts protected text, or runs on from the title."""
     first, last = passage.locate(start, end)
     words = passage.words
     while first < last and _is_stray(words[first], opening=True):
@@ -68,7 +68,7 @@ def read_phrase(passage: Passage, start: int, end: int) -> TaggedPhrase | None:
             break
         last -= 1
         possessive = _marks_possession(passage, last)
-    if start >= end or first >= last:
+    if start >= end or first >= last or passage.view.in_title(start) != passage.view.in_title(end - 1):
         return None
     inside = tuple(words[first:last])
     if (inside[0].protected and start > inside[0].start) or (inside[-1].protected and end < inside[-1].end):

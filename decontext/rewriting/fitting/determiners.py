@@ -1,5 +1,6 @@
 """A second mention is definite: "a visa" comes back as "the visa"."""
 
+from decontext.lexicon import HE_AND_SHE
 from decontext.rewriting.analysis import english, slot
 from decontext.rewriting.analysis.phrase import find_head
 from decontext.rewriting.analysis.word import FINITE_TAGS, NO_WORD, WordRun
@@ -89,7 +90,7 @@ def _without_owner(words: WordRun, choice: Choice) -> tuple[str, WordRun]:
     rest = words[2:] if words[1].form == "own" and len(words) > 2 else words[1:]
     head = find_head(words).form
     is_person = bool(_PERSONS & {word_lists().nouns.get(form) for form in (head, head.removesuffix("s"))})
-    if not is_person and slot.pronoun(choice) not in ("he", "him", "his", "she", "her", "hers"):
+    if not is_person and slot.pronoun(choice) not in HE_AND_SHE:
         return "the", rest
     passage, first = choice.passage, choice.antecedent.first
     is_asked = passage.view.in_title(words[0].start) or any(word.text == "?" for word in passage.after(first)[-1:])
