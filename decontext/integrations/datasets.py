@@ -9,9 +9,11 @@ import pyarrow as pa
 import torch
 
 from decontext import __version__
+from decontext.api import Decontextualizer
 from decontext.dataset.schema import EDITS
 from decontext.errors import DecontextError
 from decontext.integrations.shared import shared_rewriter
+from decontext.networks.runtime.device import choose_device
 
 
 class RewriteColumn:
@@ -22,7 +24,8 @@ class RewriteColumn:
 
     def __init__(self, column: str = "answer", **options: Any) -> None:
         self.column, self.options = column, options
-        self._identity = __version__, shared_rewriter(**options)._engine.loaded.model_hash
+        # On the CPU, because `map` may fork this process, and CUDA cannot start again in a fork.
+        self._identity = __version__, shared_rewriter(**options | {"device": "cpu"})._engine.loaded.model_hash
 
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
         original = f"{self.column}_original"
@@ -32,16 +35,22 @@ class RewriteColumn:
             raise DecontextError(f"The dataset already has {taken[0]!r}, which this adds. Rename that column.")
         if isinstance(texts := batch[self.column], str) or texts is None:
             raise DecontextError("RewriteColumn works on batches. Pass batched=True to map.")
-        if multiprocess.parent_process() is not None:
-            # One of `num_proc` workers. More threads would crowd the others, and after a fork they hang.
-            torch.set_num_threads(1)
-        results = list(shared_rewriter(**self.options).pipe("" if text is None else text for text in texts))
+        results = list(self._rewriter().pipe("" if text is None else text for text in texts))
         rewritten = [text and result.text for text, result in zip(texts, results, strict=True)]
         return {
             self.column: _TypedList(rewritten, pa.string()),
             original: _TypedList(texts, pa.string()),
             "edits": _TypedList([list(map(asdict, result.edits)) for result in results], EDITS),
         }
+
+    def _rewriter(self) -> Decontextualizer:
+        device = self.options.get("device", "auto")
+        if multiprocess.parent_process() is not None:
+            # One of `num_proc` workers. More threads would crowd the others, and after a fork they hang.
+            torch.set_num_threads(1)
+            # Its parent may have used the GPU, which then fails here, so only a device that was named is taken.
+            device = "cpu" if device == "auto" else device
+        return shared_rewriter(**self.options | {"device": str(choose_device(device))})
 
 
 class _TypedList(list[Any]):

@@ -1,14 +1,18 @@
 """spaCy, datasets and stanza, each with its real classes."""
 
+import os
 import pickle
 from types import SimpleNamespace
 
 import pytest
 import spacy
+import torch
 from datasets import Dataset, load_from_disk
 from spacy.tokens import DocBin
+from support.toy import ToyResolver
 
 from decontext import DecontextError, Decontextualizer, RewriteColumn
+from decontext.resolvers import registry
 
 PRINTER, REWRITTEN = "Unplug the printer and open its tray.", "Unplug the printer and open the printer's tray."
 SMALL = {"model": "small", "device": "cpu"}
@@ -48,6 +52,29 @@ def test_map_rewrites_a_column(dataset, processes):
     assert list(mapped["body"]) == [None, "Yes.", REWRITTEN, ""]
     assert list(mapped["body_original"]) == list(dataset["body"])
     assert [[edit["text"] for edit in edits] for edits in mapped["edits"]] == [[], [], ["the printer's"], []]
+
+
+def test_workers_load_their_own_model_on_a_machine_with_a_gpu(dataset, monkeypatch):
+    """The stand-in for CUDA fails as the real one does: in a fork of a process that has used it."""
+    users_of_cuda = set()
+
+    def load(settings, device):
+        if device != "cpu":
+            users_of_cuda.add(os.getpid())
+            assert len(users_of_cuda) == 1, "Cannot re-initialize CUDA in forked subprocess"
+        return registry.LoadedResolver(ToyResolver())
+
+    monkeypatch.setitem(registry._LOADERS, "stanza", load)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+
+    def third_row(processes, **options):
+        function = RewriteColumn("body", resolver="stanza", model="stand-in", **options)
+        return dataset.map(function, batched=True, num_proc=processes, load_from_cache_file=False)["body"][2]
+
+    assert (third_row(2, device="cuda"), users_of_cuda) == (REWRITTEN, set())
+    assert (third_row(None), users_of_cuda) == (REWRITTEN, {os.getpid()})
+    assert third_row(2) == REWRITTEN
 
 
 def test_map_reuses_its_cache_until_a_setting_changes(dataset):
