@@ -2,13 +2,14 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from decontext.errors import DecontextError
 from decontext.selection.choices import PoolOptions
-from decontext.selection.pools import Pool, fill_pools, find_questions, text_hash
+from decontext.selection.pools import Pool, PoolFiller, find_questions, text_hash
 from decontext.selection.run_rows import RunRows
 from decontext.support.disk_map import DiskMap
 
@@ -21,16 +22,22 @@ class Corpus(RunRows):
     def __init__(self, folder: Path, options: PoolOptions) -> None:
         super().__init__(folder)
         self.options = options
+        self._fillers: dict[str, PoolFiller] = {}
         self.has_questions = bool(self.manifest.pool_files or self.columns.question)
 
     @property
     def questions(self) -> dict[str, list[Pool]]:
-        """The pools of each split, which may still lack their candidates."""
+        """The pools of each split, without their candidates, which would not fit in memory."""
         return self._questions[0]
 
-    def pools(self, split: str) -> Iterator[Pool]:
-        """Yield the split's pools with their candidates."""
-        return fill_pools(self.questions.get(split, []), self._questions[1], self.options.size)
+    def pools(self, split: str, every: int = 1) -> Iterator[Pool]:
+        """Yield the split's pools with their candidates, or only one in `every` of them."""
+        questions, text_hashes = self._questions
+        pools = questions.get(split, [])
+        if split not in self._fillers:
+            self._fillers[split] = PoolFiller(pools, text_hashes, self.options.size)
+        stored = (pool for _, pool in self._stored_pools(text_hashes, split) if pool.answer_ids)
+        return map(self._fillers[split].fill, islice(stored if self.manifest.pool_files else pools, 0, None, every))
 
     def text(self, answer_id: str, *, rewritten: bool) -> str:
         before, after = self._texts.values(answer_id)
@@ -52,15 +59,19 @@ class Corpus(RunRows):
             return find_questions(self, top_voted=self.options.top_voted)
         text_hashes = {answer.id: text_hash(answer.original) for answer in self.answers()}
         questions, dropped = defaultdict(list), 0
-        for split, row in self.records("pools"):
-            # An input's own pools may name answers that it lacks.
-            correct, candidates = (
-                [key for key in row[ids] if key in text_hashes] for ids in ("answer_ids", "candidate_ids")
-            )
-            if correct:
-                questions[split].append(Pool(row["question_id"], row["question"], correct, candidates))
+        for split, pool in self._stored_pools(text_hashes):
+            if pool.answer_ids:
+                questions[split].append(pool._replace(candidate_ids=[]))
             else:
                 dropped += 1
         if dropped:
             _log.warning("%s questions have no correct answer in the corpus, and are left out.", f"{dropped:,}")
         return questions, text_hashes
+
+    def _stored_pools(self, known: Container[str], split: str | None = None) -> Iterator[tuple[str, Pool]]:
+        """Yield the stored pools of one split or of all, less the answers that an input's own pools name in vain."""
+        for its_split, row in self.records("pools", split=split):
+            correct, candidates = (
+                [key for key in row[ids] if key in known] for ids in ("answer_ids", "candidate_ids")
+            )
+            yield its_split, Pool(row["question_id"], row["question"], correct, candidates)

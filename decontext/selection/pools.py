@@ -1,20 +1,18 @@
 """Pools: a question's correct answers among those of the questions most like it."""
 
 import hashlib
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from decontext.errors import DecontextError
-from decontext.selection.bm25 import Bm25
+from decontext.selection.labels import NONE_CORRECT, as_number, votes_column
 from decontext.selection.run_rows import RunRows
-from decontext.sources.tables.columns import normalise
+from decontext.selection.similar import QuestionIndex
 
-_TRUE_WORDS = ("true", "yes", "y", "t", "correct", "accepted")
-_FALSE_WORDS = ("false", "no", "n", "f", "incorrect", "wrong", "")
+_TRIES = 20  # answers looked at per place in a pool, so that a corpus of copies is not read whole for each question
 
 
 class Pool(NamedTuple):
@@ -30,16 +28,9 @@ class Pool(NamedTuple):
         return [key for key in dict.fromkeys(self.candidate_ids) if key not in self.answer_ids]
 
 
-def check_votes(columns: Sequence[str]) -> None:
-    """Refuse a table in which no column holds the answers' votes."""
-    if "score" not in map(normalise, columns):
-        raise DecontextError("--top-voted needs a column named score, with each answer's votes.")
-
-
 def find_questions(rows: RunRows, *, top_voted: bool) -> tuple[dict[str, list[Pool]], dict[str, bytes]]:
-    """Return each split's questions that have a correct answer, without candidates, and each answer's text hash."""
-    if top_voted:
-        check_votes(rows.column_names)
+    """Return each split's questions that have a correct answer, without candidates, and those answers' hashes."""
+    votes_name = votes_column(rows.column_names) if top_voted else None
     found: dict[tuple[str, str], Pool] = {}
     best: dict[tuple[str, str], tuple[float, str]] = {}
     text_hashes = {}
@@ -49,20 +40,19 @@ def find_questions(rows: RunRows, *, top_voted: bool) -> tuple[dict[str, list[Po
             continue
         key = answer.split, answer.question_id
         pool = found.setdefault(key, Pool(answer.question_id, answer.question, [], []))
-        text_hashes[answer.id] = text_hash(answer.original)
-        if all_correct or _number(answer.label, "label") > 0:
+        if all_correct or as_number(answer.label, rows.columns.label or "") > 0:
             pool.answer_ids.append(answer.id)
-        elif top_voted and (votes := _number(answer.votes, "score")) > best.get(key, (0, ""))[0]:
+        elif votes_name and (votes := as_number(answer.votes, votes_name)) > best.get(key, (0, ""))[0]:
             best[key] = votes, answer.id
+        else:
+            continue
+        text_hashes[answer.id] = text_hash(answer.original)
     questions = defaultdict(list)
     for key, pool in found.items():
         if pool.answer_ids or key in best:
             questions[key[0]].append(pool._replace(answer_ids=pool.answer_ids or [best[key][1]]))
     if not questions:
-        raise DecontextError(
-            "No question has an answer that is marked correct. Name the column that marks one with --label-column, "
-            "or take each question's best answer by votes with --top-voted."
-        )
+        raise DecontextError(NONE_CORRECT)
     return questions, text_hashes
 
 
@@ -70,44 +60,37 @@ def text_hash(text: str) -> bytes:
     return hashlib.sha256(text.encode(errors="replace")).digest()[:12]
 
 
-def fill_pools(pools: Sequence[Pool], text_hashes: Mapping[str, bytes], size: int) -> Iterator[Pool]:
-    """Give candidates to the pools that have none: the hardest first, the correct ones last.
+class PoolFiller:
+    """Gives a split's pools their candidates: the hardest first, the correct ones last.
 
     Only the questions are searched. The answers' wording plays no part, so rewriting cannot change a pool.
     """
-    if all(pool.candidate_ids for pool in pools):
-        yield from pools
-        return
-    index = Bm25([pool.question for pool in pools])
-    for pool in pools:
+
+    def __init__(self, pools: Sequence[Pool], text_hashes: Mapping[str, bytes], size: int) -> None:
+        self._text_hashes, self._size = text_hashes, size
+        by_question: dict[str, list[str]] = defaultdict(list)
+        for pool in pools:
+            by_question[pool.question] += pool.answer_ids
+        self._questions, self._answer_ids = list(by_question), list(by_question.values())
+
+    def fill(self, pool: Pool) -> Pool:
+        """Return the pool with candidates. One that has them already keeps its own."""
         if pool.candidate_ids:
-            yield pool
-            continue
+            return pool
+        wanted = max(self._size - len(pool.answer_ids), 1)
         # A copy of a correct answer, or an answer to the same words, is no negative.
-        seen, negatives = {text_hashes[key] for key in pool.answer_ids}, list[str]()
-        others = (pools[number] for number in _descending(index.scores(pool.question), 2 * size))
-        for key in (key for other in others if other.question != pool.question for key in other.answer_ids):
-            if len(negatives) >= max(size - len(pool.answer_ids), 1):
-                break
-            if text_hashes[key] not in seen:
-                seen.add(text_hashes[key])
+        places = self._index.nearest(pool.question, likely=wanted + wanted // 8 + 2)
+        nearest = (key for at in places if self._questions[at] != pool.question for key in self._answer_ids[at])
+        seen = {self._text_hashes[key] for key in pool.answer_ids}
+        negatives = []
+        for key in islice(nearest, _TRIES * self._size):
+            if self._text_hashes[key] not in seen:
+                seen.add(self._text_hashes[key])
                 negatives.append(key)
-        yield pool._replace(candidate_ids=[*negatives, *pool.answer_ids])
+                if len(negatives) == wanted:
+                    break
+        return pool._replace(candidate_ids=[*negatives, *pool.answer_ids])
 
-
-def _descending(scores: np.ndarray, likely: int) -> Iterator[int]:
-    """Indices by falling score, ties in order. Most callers stop within `likely`, which spares sorting the rest."""
-    bar = np.partition(scores, -likely)[-likely] if len(scores) > likely else -math.inf
-    for part in (np.flatnonzero(scores > bar), np.flatnonzero(scores == bar), np.flatnonzero(scores < bar)):
-        yield from map(int, part[np.argsort(-scores[part], kind="stable")])
-
-
-def _number(value: Any, column: str) -> float:
-    """Read a label or a count of votes, in which words such as "yes" and "no" stand for 1 and 0."""
-    word = "" if value is None else str(value).strip().lower()
-    if word in _TRUE_WORDS + _FALSE_WORDS:
-        return float(word in _TRUE_WORDS)
-    try:
-        return float(word)
-    except ValueError:
-        raise DecontextError(f"The {column} {word[:40]!r} is neither a number nor true or false.") from None
+    @cached_property
+    def _index(self) -> QuestionIndex:
+        return QuestionIndex(self._questions)

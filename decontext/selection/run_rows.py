@@ -47,12 +47,15 @@ class RunRows:
             raise DecontextError(f"{folder} is an export. Name the folder that `decontext run` wrote.")
         self.columns = self.manifest.settings.columns
 
-    def records(self, kind: str, columns: list[str] | None = None) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Yield each row of the `data` or `pools` shards, with its split."""
-        for path, split in self._shards(kind):
-            with pq.ParquetFile(path) as file:
-                for batch in file.iter_batches(BATCH_ROWS, columns=columns):
-                    yield from ((split, row) for row in batch.to_pylist())
+    def records(
+        self, kind: str, columns: list[str] | None = None, split: str | None = None
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield each row of the `data` or `pools` shards, or of those of one split, with its split."""
+        for path, its_split in self._shards(kind):
+            if split in (None, its_split):
+                with pq.ParquetFile(path) as file:
+                    for batch in file.iter_batches(BATCH_ROWS, columns=columns):
+                        yield from ((its_split, row) for row in batch.to_pylist())
 
     def answers(self) -> Iterator[Answer]:
         votes = self.column("score")

@@ -7,7 +7,8 @@ from decontext.dataset.folder import OutputFolder
 from decontext.dataset.manifest import PoolsRecord
 from decontext.errors import DecontextError
 from decontext.selection.choices import PoolOptions
-from decontext.selection.pools import check_votes, fill_pools, find_questions
+from decontext.selection.labels import check_labels
+from decontext.selection.pools import PoolFiller, find_questions
 from decontext.selection.run_rows import RunRows, write_records
 from decontext.sources.source import POOL_SCHEMA, Source
 from decontext.support.files import locked
@@ -17,12 +18,13 @@ _log = logging.getLogger(__name__)
 
 def check_source(source: Source, options: PoolOptions) -> None:
     """Refuse, before hours of rewriting, an input that cannot give pools."""
-    if source.pools is None and source.columns.question is None:
+    if source.pools is not None:
+        return  # they are kept as they are
+    if source.columns.question is None:
         raise DecontextError(
             f"--pool-size needs the questions. Name their column with --question-column: {source.schema.names}."
         )
-    if options.top_voted:
-        check_votes(source.schema.names)
+    check_labels(source, top_voted=options.top_voted)
 
 
 def store_pools(path: Path, options: PoolOptions) -> None:
@@ -35,10 +37,10 @@ def store_pools(path: Path, options: PoolOptions) -> None:
         questions, text_hashes = find_questions(rows, top_voted=options.top_voted)
         folder = OutputFolder(path, rows.manifest, overwrite=False)
         folder.discard_pools()
-        filled = (
-            (split, pool) for split in questions for pool in fill_pools(questions[split], text_hashes, options.size)
-        )
-        write_records(folder, "pools", filled, POOL_SCHEMA, rows.manifest.settings.shard_rows)
+        for split, pools in questions.items():
+            filler = PoolFiller(pools, text_hashes, options.size)
+            filled = ((split, filler.fill(pool)) for pool in pools)
+            write_records(folder, "pools", filled, POOL_SCHEMA, rows.manifest.settings.shard_rows)
         counts = {split: len(pools) for split, pools in questions.items()}
         folder.manifest.pools = PoolsRecord(size=options.size, top_voted=options.top_voted, questions=counts)
         folder.finish()

@@ -1,13 +1,13 @@
 import datasets
-import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.commands import invoke, manifest, output_rows
 from support.selection import records, run
 
 from decontext.dataset import folder
-from decontext.selection.pools import Pool, _descending, fill_pools, text_hash
+from decontext.selection.pools import Pool, PoolFiller, text_hash
+from decontext.selection.similar import QuestionIndex
 
 pytestmark = pytest.mark.usefixtures("toy")
 
@@ -66,7 +66,10 @@ def test_top_voted_serves_only_where_nothing_is_accepted(tmp_path):
     assert [chosen[key] for key in ("q0", "q1", "q2", "q5")] == [["a0"], ["a1"], ["b2"], ["a5"]]
 
 
-@pytest.mark.parametrize(("right", "wrong"), [("TRUE", "false"), ("yes", ""), (True, False), (2.0, -1), ("1", "0")])
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("TRUE", "false"), ("yes", ""), (True, False), (2.0, -1), ("1", "0"), ("Relevant", "irrelevant")],
+)
 def test_labels_as_people_write_them(tmp_path, right, wrong):
     rows = [row | {"label": right if row["label"] else wrong} for row in records()]
     assert {key[0] for pool in pools(run(tmp_path, "--pool-size", 3, rows=rows)) for key in pool["answer_ids"]} == {
@@ -83,17 +86,46 @@ def test_without_labels_or_ids_every_row_is_correct_and_named_by_its_place(tmp_p
     ("change", "message"),
     [({"label": 0}, "--top-voted"), ({"label": "maybe"}, "'maybe' is neither"), (None, "--question-column")],
 )
-def test_refusals(tmp_path, change, message):
+def test_refusals_come_before_any_work(tmp_path, toy, change, message):
     rows = [row | change if change else {"answer": row["answer"]} for row in records()]
     assert message in run(tmp_path, "--pool-size", 3, rows=rows, status=2).output
+    assert (toy.seen, (tmp_path / "run").exists()) == ([], False)
+
+
+@pytest.mark.parametrize(("column", "flags"), [("label", []), ("score", ["--top-voted"])])
+def test_one_bad_value_at_the_end_is_found_before_any_work(tmp_path, toy, column, flags):
+    rows = [row | {column: str(row[column])} for row in records()] * 5
+    rows[-1] = rows[-1] | {column: "perhaps"}
+    assert f"{column!r}, 'perhaps' is neither" in run(tmp_path, "--pool-size", 3, *flags, rows=rows, status=2).output
+    assert toy.seen == []
 
 
 def test_copies_are_no_negatives():
     questions = [Pool(key, question, [key], []) for key, question in zip("abcd", ["why", "why", "", "?"], strict=True)]
     text_hashes = dict(zip("abcd", map(text_hash, "xyxz"), strict=True))
-    assert next(fill_pools(questions, text_hashes, 9)).candidate_ids == ["d", "a"]
+    assert PoolFiller(questions, text_hashes, 9).fill(questions[0]).candidate_ids == ["d", "a"]
 
 
-@given(st.lists(st.integers(0, 4), min_size=1), st.integers(1, 9))
-def test_the_lazy_order_is_the_stable_one(scores, likely):
-    assert list(_descending(np.array(scores), likely)) == sorted(range(len(scores)), key=lambda i: -scores[i])
+def test_the_nearest_questions_share_rare_words_and_ties_keep_their_order():
+    questions = [
+        "How do I brew?",
+        "Pump noise",
+        "VALVE noise",
+        "Pump leak",
+        "Hose noise",
+        "How do I fix a valve leak?",
+    ]
+    index = QuestionIndex(questions)
+    assert list(index.nearest("How do I stop valve noise?", likely=1)) == [2, 5, 1, 4, 0, 3]
+    long_question = " ".join(f"word{number}" for number in range(50)) + " leak"
+    assert list(QuestionIndex([*questions, long_question]).nearest(long_question, likely=2))[:2] == [3, 5]
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.lists(st.sampled_from(["pump", "leak", "the", "?", "é"])).map(" ".join), min_size=1), st.integers(1, 9)
+)
+def test_every_question_is_reached_once_in_the_same_order(questions, likely):
+    first, second = (list(QuestionIndex(questions).nearest(questions[0], likely)) for _ in range(2))
+    assert first == second
+    assert sorted(first) == list(range(len(questions)))
