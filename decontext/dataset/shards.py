@@ -67,7 +67,8 @@ def cut_shards(batches: Batches, folder: str, size: int) -> Iterator[Shard]:
 
 def write_shard(path: Path, table: pa.Table, metadata: dict[str, Any]) -> None:
     """Write a shard. The metadata goes in its footer, so a shard and its statistics cannot part."""
-    with pq.ParquetWriter(path, table.schema, compression="zstd") as writer:
+    # With room for a row group's texts in the dictionary, one that repeats, as in pools, is stored only once.
+    with pq.ParquetWriter(path, table.schema, compression="zstd", dictionary_pagesize_limit=1 << 28) as writer:
         writer.write_table(table, row_group_size=1000)
         writer.add_key_value_metadata({_METADATA_KEY: json.dumps(metadata).encode()})
 

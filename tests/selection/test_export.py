@@ -1,9 +1,12 @@
+import random
 import re
 import runpy
 import sys
 import uuid
 
 import datasets
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +14,11 @@ from support.commands import ROOT, invoke, output_rows, read_jsonl, replay
 from support.reading import read_pools
 from support.selection import run
 
+from decontext.dataset.shards import write_shard
+from decontext.selection.choices import Layout, PoolOptions
+from decontext.selection.corpus import Corpus
+from decontext.selection.export import sizes
+from decontext.selection.export.layouts import ExportSource
 from decontext.selection.sentences import aligned_sentences
 
 
@@ -39,6 +47,26 @@ def test_the_layouts(out):
     assert (listed["query"], listed["positive"], listed["negative"][:2]) == (question, [right], wrong)
     sentence = first(out / "export", "sentences")[1]
     assert list(sentence.values()) == ["a0", "q0", 1, "The pump has a leak.", "It has a leak.", 17, 31]
+
+
+def test_a_dry_run_gives_the_sizes_and_writes_nothing(out, monkeypatch):
+    assert "triplets        180 rows" in invoke("export", out, "--dry-run").stdout
+    assert not (out / "export").exists()
+    assert "triplets        180 rows" in invoke("export", out).stderr
+    monkeypatch.setattr(sizes, "_SAMPLE", 20)
+    table = pq.read_table(out / "export/triplets")
+    written = sum(len(text) for column in table.columns for text in column.to_pylist())
+    source = ExportSource(Corpus(out, PoolOptions()), rewritten=True, negatives=3)
+    assert sizes.estimate(source, Layout.TRIPLETS) == (180, pytest.approx(written, rel=0.05))
+
+
+def test_a_text_that_many_lists_hold_is_stored_once(tmp_path):
+    generator = random.Random(0)
+    texts = [generator.randbytes(1000).hex() for _ in range(2000)]
+    table = pa.table({"negative": [generator.sample(texts, 100) for _ in range(200)]})
+    write_shard(tmp_path / "lists.parquet", table, {})
+    assert pq.read_table(tmp_path / "lists.parquet").to_pylist() == table.to_pylist()
+    assert (tmp_path / "lists.parquet").stat().st_size < sum(map(len, texts))
 
 
 def test_beir_reads_back(out):
@@ -75,7 +103,7 @@ def test_an_export_replaces_only_an_export(out):
 
 def test_without_questions_only_sentences_are_exported(tmp_path, toy):
     out = run(tmp_path, rows=[{"answer": "The pump leaks. Fix it."}, {"answer": None}])
-    assert re.match(r"sentences +2 rows\nOutput", invoke("export", out).stdout)
+    assert re.match(r"sentences +2 rows, 0.0 MB on disk\nOutput", invoke("export", out).stdout)
     assert "--question-column" in invoke("export", out, "--layout", "pairs", status=2).output
 
 

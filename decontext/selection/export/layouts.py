@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import pyarrow as pa
 
 from decontext.selection.choices import Layout
 from decontext.selection.corpus import Corpus
 from decontext.selection.pools import Pool
-from decontext.selection.run_rows import Records
+from decontext.selection.run_rows import Answer, Records
 from decontext.selection.sentences import aligned_sentences
 
 
@@ -19,17 +20,22 @@ class ExportSource:
     corpus: Corpus
     rewritten: bool
     negatives: int  # per question, in triplets and labelled pairs
+    every: int = 1  # take only one in so many questions or answers, for an estimate
 
     def texts(self, ids: list[str]) -> list[str]:
         return [self.corpus.text(key, rewritten=self.rewritten) for key in ids]
 
+    def answers(self) -> Iterator[Answer]:
+        return islice(self.corpus.answers(), 0, None, self.every)
+
     def pools(self) -> Iterator[tuple[str, Pool]]:
-        return ((split, pool) for split in self.corpus.questions for pool in self.corpus.pools(split))
+        return ((split, pool) for split in self.corpus.questions for pool in self.corpus.pools(split, self.every))
 
 
 def _pairs(source: ExportSource) -> Records:
     for split, pools in source.corpus.questions.items():
-        yield from ((split, (pool.question, text)) for pool in pools for text in source.texts(pool.answer_ids))
+        for pool in pools[:: source.every]:
+            yield from ((split, (pool.question, text)) for text in source.texts(pool.answer_ids))
 
 
 def _triplets(source: ExportSource) -> Records:
@@ -51,7 +57,7 @@ def _reranking(source: ExportSource) -> Records:
 
 
 def _sentences(source: ExportSource) -> Records:
-    for answer in source.corpus.answers():
+    for answer in source.answers():
         spans = aligned_sentences(answer.original, answer.edits if source.rewritten else ())
         for number, (start, end, text) in enumerate(spans):
             ids = (answer.id, answer.question_id or None)

@@ -9,6 +9,7 @@ from decontext.dataset.folder import OutputFolder, read_manifest
 from decontext.dataset.manifest import ExportRecord
 from decontext.errors import DecontextError
 from decontext.selection.choices import Layout
+from decontext.selection.corpus import Corpus
 from decontext.selection.export.beir import write_beir
 from decontext.selection.export.layouts import LAYOUTS, ExportSource
 from decontext.selection.run_rows import write_records
@@ -20,14 +21,19 @@ _LIST_ROWS = 1000  # a reranking row holds a whole pool's texts
 _log = logging.getLogger(__name__)
 
 
-def export(source: ExportSource, layouts: Sequence[Layout], out: Path) -> dict[str, int]:
-    """Write the layouts, or else all that the run allows, in place of any export in `out`. Return each one's rows."""
-    if not layouts and not source.corpus.has_questions:
+def choose_layouts(corpus: Corpus, named: Sequence[Layout]) -> list[Layout]:
+    """Return the named layouts, or else all that the run allows. Refuse those that it cannot fill."""
+    if not named and not corpus.has_questions:
         _log.warning("The run has no questions, so only its sentences are exported.")
-        layouts = [Layout.SENTENCES]
-    layouts = list(dict.fromkeys(layouts or Layout))
-    if layouts != [Layout.SENTENCES] and not source.corpus.questions:
-        raise DecontextError(f"No question in {source.corpus.folder} has a correct answer.")
+        return [Layout.SENTENCES]
+    layouts = list(dict.fromkeys(named or Layout))
+    if layouts != [Layout.SENTENCES] and not corpus.questions:
+        raise DecontextError(f"No question in {corpus.folder} has a correct answer.")
+    return layouts
+
+
+def export(source: ExportSource, layouts: Sequence[Layout], out: Path) -> dict[str, int]:
+    """Write the layouts in place of any export in `out`, and return each one's number of rows."""
     run = source.corpus.manifest
     with locked(out):
         if (earlier := read_manifest(out)) and not earlier.export:
