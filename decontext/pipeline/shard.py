@@ -118,11 +118,14 @@ class ShardRewriter:
             for column in schema
         ]
         statistics = _count(shard.split, originals, results)
+        metadata: dict[str, Any] = {"statistics": asdict(statistics), "failures": _failures(shard, results)}
+        if statistics.chunks:  # by which the report finds a chunk's text, even where the rows have no ids
+            metadata["chunks_per_row"] = [len(result.chunks) for result in results]
         return RewrittenShard(
             name=shard.name,
             rows=pa.Table.from_arrays(arrays, schema=schema),
             chunks=_chunk_table(shard.table.drop_columns([answer]), results) if statistics.chunks else None,
-            metadata={"statistics": asdict(statistics), "failures": _failures(shard, results)},
+            metadata=metadata,
             rows_reused=sum(result.reused for result in results),
         )
 

@@ -1,1 +1,1 @@
-"""A page of a run's edits, for deciding whether to trust it."""
+"""A page of a run's chunks and edits, for deciding whether to trust it."""

@@ -2,6 +2,7 @@
 const PAGE = 40;
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const run = JSON.parse(byId("data").textContent);
 const { totals, sample } = run;
 
@@ -19,36 +20,37 @@ function bar(dimension, share, title) {
 }
 
 function showSummary() {
-  document.title = byId("title").textContent = `Edits in ${run.input}`;
+  document.title = byId("title").textContent = `${sample.chunks ? "Chunks and edits" : "Edits"} in ${run.input}`;
   const limits = Object.entries(run.min_confidence).map(([kind, value]) => `${value} for ${kind.replace("_", " ")}s`);
   byId("settings").textContent = [
     run.resolver + (run.model ? ` (${run.model})` : ""),
     `${run.mode} mode${run.verbatim ? ", verbatim" : ""}`,
     limits.length ? `minimum confidence ${limits.join(", ")}` : "every link applied",
+    ...(run.chunk_words ? [`chunks of at most ${counted(run.chunk_words, "word")}`] : []),
   ].join(" · ");
   const figures = { Answers: totals.rows, Changed: totals.rows_changed, Edits: totals.edits, Words: totals.words, Failed: totals.rows_failed };
+  if (sample.chunks) figures.Chunks = totals.chunks;
   for (const [name, value] of Object.entries(figures)) {
     byId("totals").append(element("div", {}, element("dt", {}, name), element("dd", {}, number(value))));
   }
-  for (const [word, count] of sample.words) {
-    byId("words").append(element("span", {}, word), bar("width", count / sample.words[0][1], ""), element("span", {}, number(count)));
-  }
-  const bins = sample.histogram.length;
-  sample.histogram.forEach((count, index) => {
-    const range = `${(index / bins).toFixed(2)} to ${((index + 1) / bins).toFixed(2)}`;
-    byId("histogram").append(bar("height", count / Math.max(...sample.histogram, 1), `${range}: ${number(count)} edits`));
-  });
-  byId("sampled").textContent = [
-    sample.rows < totals.rows ? `The charts count a sample of ${number(sample.rows)} answers.` : "",
-    sample.answers.length < totals.rows_changed ? `Below is a sample of ${number(sample.answers.length)} changed answers.` : "",
-    "Point at an edit, or tab to it, to see its antecedent.",
-  ].join(" ").trim();
+}
+
+function showCharts(bars, histogram, noun) {
+  const most = Math.max(...bars.map(([, count]) => count), 1);
+  byId("words").replaceChildren(
+    ...bars.flatMap(([name, count]) => [element("span", {}, name), bar("width", count / most, ""), element("span", {}, number(count))]),
+  );
+  byId("histogram").replaceChildren(
+    ...histogram.map((count, index) => {
+      const range = `${(index / histogram.length).toFixed(2)} to ${((index + 1) / histogram.length).toFixed(2)}`;
+      return bar("height", count / Math.max(...histogram, 1), `${range}: ${counted(count, noun)}`);
+    }),
+  );
 }
 
 function showAnswer(answer, threshold) {
-  const text = element("p", { dir: "auto" });
   const antecedents = answer.edits.map(() => []);
-  for (const [original, index, sources] of answer.parts) {
+  const showPart = ([original, index, sources]) => {
     const edit = answer.edits[index];
     const part = element("span", {}, original);
     if (edit && edit.confidence >= threshold) {
@@ -59,39 +61,100 @@ function showAnswer(answer, threshold) {
       }
     }
     sources.forEach((source) => antecedents[source].push(part));
-    text.append(part);
-  }
-  return element("article", {}, answer.question ? element("h3", { dir: "auto" }, answer.question) : "", text);
+    return part;
+  };
+  const question = answer.question.length ? element("h3", { dir: "auto" }, ...answer.question.map(showPart)) : "";
+  const text = element("p", { dir: "auto" });
+  for (const part of answer.parts) text.append(showPart(part));
+  return element("article", {}, question, text);
 }
 
+function showChunk(chunk) {
+  const text = element("p", { dir: "auto" });
+  for (const [kind, original, pasted] of chunk.parts) {
+    const content = pasted === null ? [original] : [element("del", {}, original), element("ins", {}, pasted)];
+    text.append(element("span", { className: kind }, ...content));
+  }
+  const probability = element("span", { className: "probability quiet" }, `stands alone: ${chunk.stands_alone.toFixed(2)}`);
+  return element("article", {}, probability, element("h3", { dir: "auto" }, chunk.title || "No title"), text);
+}
+
+// A view says what the page lists, and how the slider filters that.
+const keptEdits = (answer, threshold) => answer.edits.filter((edit) => edit.confidence >= threshold).length;
+const chartsNote = sample.rows < totals.rows ? `The charts count a sample of ${number(sample.rows)} answers.` : "";
+const VIEWS = {
+  edits: {
+    headings: ["Edits by pronoun", "Edits by confidence", "Minimum confidence"],
+    charts: () => showCharts(sample.words, sample.histogram, "edit"),
+    notes: () => [
+      sample.answers.length < totals.rows_changed ? `Below is a sample of ${number(sample.answers.length)} changed answers.` : "",
+      "Point at an edit, or tab to it, to see its antecedent.",
+    ],
+    items: () => sample.answers,
+    passes: keptEdits,
+    count: (answers, threshold) => {
+      const edits = answers.reduce((sum, answer) => sum + keptEdits(answer, threshold), 0);
+      return `${counted(edits, "edit")} in ${counted(answers.length, "answer")}`;
+    },
+    show: showAnswer,
+  },
+  chunks: {
+    headings: ["Chunks by what was done to them", "Chunks by probability of standing alone", "Minimum probability"],
+    charts: () => showCharts(Object.entries(sample.chunks.mended), sample.chunks.histogram, "chunk"),
+    notes: () => [
+      sample.chunks.shown.length < totals.chunks ? `Below is a sample of ${number(sample.chunks.shown.length)} chunks.` : "",
+      "Those least likely to stand alone come first.",
+    ],
+    items: () => sample.chunks.shown,
+    passes: (chunk, threshold) => chunk.stands_alone >= threshold,
+    count: (chunks) => counted(chunks.length, "chunk"),
+    show: showChunk,
+  },
+};
+
+let view;
 let waiting = [];
 
 function showMore() {
-  byId("answers").append(...waiting.splice(0, PAGE).map((answer) => showAnswer(answer, byId("slider").valueAsNumber)));
+  byId("answers").append(...waiting.splice(0, PAGE).map((item) => view.show(item, byId("slider").valueAsNumber)));
   byId("more").hidden = !waiting.length;
 }
 
 function filter() {
   const threshold = byId("slider").valueAsNumber;
   const query = byId("search").value.trim().toLowerCase();
-  const kept = (answer) => answer.edits.filter((edit) => edit.confidence >= threshold).length;
-  waiting = sample.answers.filter((answer) => kept(answer) && answer.searched.includes(query));
-  const edits = waiting.reduce((sum, answer) => sum + kept(answer), 0);
-  const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+  waiting = view.items().filter((item) => view.passes(item, threshold) && item.searched.includes(query));
   byId("threshold").textContent = threshold.toFixed(2);
-  byId("count").textContent = `${counted(edits, "edit")} in ${counted(waiting.length, "answer")}`;
+  byId("count").textContent = view.count(waiting, threshold);
   [...byId("histogram").children].forEach((bin, index, all) => bin.classList.toggle("below", (index + 1) / all.length <= threshold));
   byId("answers").replaceChildren();
   showMore();
 }
 
+function openView(name) {
+  view = VIEWS[name];
+  for (const other of Object.keys(VIEWS)) byId(`view-${other}`).setAttribute("aria-pressed", other === name);
+  ["bars-heading", "histogram-heading", "slider-label"].forEach((id, index) => (byId(id).textContent = view.headings[index]));
+  byId("sampled").textContent = [chartsNote, ...view.notes()].filter(Boolean).join(" ");
+  byId("legend").hidden = name !== "chunks";
+  byId("slider").value = 0;
+  view.charts();
+  filter();
+}
+
 for (const answer of sample.answers) {
-  const before = answer.parts.map(([original]) => original).join("");
+  const [question, before] = [answer.question, answer.parts].map((parts) => parts.map(([original]) => original).join(""));
   const after = answer.parts.map(([original, index]) => answer.edits[index]?.text ?? original).join("");
-  answer.searched = [answer.question, before, after].join("\n").toLowerCase();
+  answer.searched = [question, before, after].join("\n").toLowerCase();
+}
+for (const chunk of sample.chunks?.shown ?? []) {
+  const after = chunk.parts.map(([kind, original, pasted]) => (kind === "left-out" ? " " : (pasted ?? original))).join("");
+  chunk.searched = `${chunk.title}\n${after}`.toLowerCase();
 }
 showSummary();
-filter();
+byId("views").hidden = !sample.chunks;
+openView(sample.chunks ? "chunks" : "edits");
+for (const name of Object.keys(VIEWS)) byId(`view-${name}`).addEventListener("click", () => openView(name));
 byId("search").addEventListener("input", filter);
 byId("slider").addEventListener("input", filter);
 byId("more").addEventListener("click", showMore);

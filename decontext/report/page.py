@@ -27,7 +27,10 @@ def write_report(folder: Path) -> Path:
     data = {
         "input": manifest.input.name,
         "model": manifest.model.name,
-        **{key: getattr(manifest.settings, key) for key in ("resolver", "mode", "verbatim", "min_confidence")},
+        **{
+            key: getattr(manifest.settings, key)
+            for key in ("resolver", "mode", "verbatim", "min_confidence", "chunk_words")
+        },
         "totals": asdict(manifest.statistics),
         "sample": take_sample(folder, manifest),
     }

@@ -5,9 +5,9 @@ import re
 import shutil
 
 import pytest
-from support.commands import invoke, write_answers, write_jsonl
+from support.commands import invoke, output_rows, write_answers, write_jsonl
 
-from decontext.report import sample
+from decontext.report import chunks, sample
 
 HOSTILE = '</script><img src=x onerror="document.title=1"> <!-- $script 🍺'
 
@@ -71,6 +71,59 @@ def test_the_page_in_a_browser(tmp_path, report, page):
     assert page.inner_text("#count") == "0 edits in 0 answers"
 
 
+def test_the_chunks_in_a_browser(tmp_path, report, page):
+    texts = ["", f"The pump leaks. {HOSTILE} Some days pass. Fix it.", "<>", "The valve leaks."]
+    path = report(write_jsonl(tmp_path / "in.jsonl", [row(text, HOSTILE) for text in texts]), "--chunk-words", 1)
+    stored = output_rows(path.parent, folder="chunks")
+    page.goto(path.as_uri())
+    assert page.inner_text("#count") == f"{len(stored)} chunks"
+    shown = [float(text.split()[-1]) for text in page.locator(".probability").all_inner_texts()]
+    assert shown == pytest.approx(sorted(chunk["stands_alone"] for chunk in stored), abs=0.0051)
+    assert (page.locator("h3").first.inner_text(), page.locator("img").count()) == (HOSTILE, 0)
+    page.fill("#search", "fix the pump")
+    assert page.locator("article del, article ins").all_inner_texts() == ["it", "the pump"]
+    assert page.locator("article .left-out").first.inner_text().endswith("Some days pass.")
+    page.click("#view-edits")
+    assert page.inner_text("#count") == "1 edit in 1 answer"
+
+
+def test_a_chunk_is_shown_in_its_own_text_across_shards_and_row_groups(tmp_path, report):
+    rows = [row(f"Pump{number} leaks." if number % 3 else "", str(number)) for number in range(1300)]
+    path = report(write_jsonl(tmp_path / "in.jsonl", rows), "--chunk-words", 5, "--shard-rows", 1100)
+    shown = data_of(path)["sample"]["chunks"]["shown"]
+    assert {chunk["title"]: chunk["parts"] for chunk in shown} == {
+        str(number): [["own", f"Pump{number} leaks.", None]] for number in range(1300) if number % 3
+    }
+
+
+def test_a_chunk_s_parts_show_cuts_carried_sentences_and_edits():
+    text = "Hello. Boil it. " + "Wait. " * 40 + "Then cool it. Bye."
+    start = text.index("Then")
+    edit = {"start": start + 10, "end": start + 12, "text": "the wort"}
+    parts = list(
+        chunks._parts(text, {"start": start, "end": start + 13, "carried": [{"start": 7, "end": 15}], "edits": [edit]})
+    )
+    assert parts.pop(2) == ("left-out", "Wait. " * 11 + "…" + " Wait." * 11, None)
+    assert parts == [
+        ("left-out", "Hello.", None),
+        ("carried", "Boil it.", None),
+        ("own", "Then cool ", None),
+        ("own", "it", "the wort"),
+        ("own", ".", None),
+        ("left-out", "Bye.", None),
+    ]
+
+
+def test_an_antecedent_in_the_question_is_lit_there_and_not_in_the_text():
+    edits = [{"start": 0, "end": 2, "antecedent_start": 3, "antecedent_end": 8, "antecedent_in": "context"}]
+    assert list(sample._parts("It is dark.", edits, "text")) == [("It", 0, []), (" is dark.", None, [])]
+    assert list(sample._parts("Is stout?", edits, "context")) == [
+        ("Is ", None, []),
+        ("stout", None, [0]),
+        ("?", None, []),
+    ]
+
+
 def test_a_large_run_is_sampled_the_same_way_each_time(tmp_path, report, monkeypatch):
     monkeypatch.setattr(sample, "_ROW_GROUPS", 1)
     monkeypatch.setattr(sample, "_ANSWERS", 30)
@@ -88,7 +141,7 @@ def test_parts_join_to_the_text_where_an_antecedent_holds_an_edit():
         {"start": 8, "end": 11, "antecedent_start": 0, "antecedent_end": 3},
         {"start": 17, "end": 24, "antecedent_start": 0, "antecedent_end": 10},
     ]
-    assert list(sample._parts(text, edits)) == [
+    assert list(sample._parts(text, edits, "text")) == [
         ("Ann", None, [0, 1]),
         (" and ", None, [1]),
         ("her", 0, [1]),
@@ -116,7 +169,7 @@ def test_explain_shows_chains_edits_and_those_held_back(toy):
         "Edits",
         '  "it" -> "the pump" (at 21, pronoun, 0.90)',
     ]
-    assert 'Too doubtful to make\n  "it" -> "the pump"' in invoke(*arguments, "--min-confidence", 0.95).stdout
+    assert "0.900 is below 0.95" in invoke(*arguments, "--min-confidence", 0.95).stdout
 
 
 def test_resolvers_lists_every_model_with_its_scores():
