@@ -1,13 +1,17 @@
-"""One loaded model for each process, so that what refers to it stays small enough to pickle."""
+"""What the integrations share. The model is loaded once per process, so that they stay small enough to pickle."""
 
+import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from decontext.api import Decontextualizer
+from decontext.chunking.chunk import Chunk
 from decontext.model_folder.folder import MANIFEST
+
+TITLE = "chunk_title"
 
 
 def shared_rewriter(**options: Any) -> Decontextualizer:
@@ -22,3 +26,23 @@ def shared_rewriter(**options: Any) -> Decontextualizer:
 def _loader(process: int) -> Callable[..., Decontextualizer]:
     """Give each process a cache of its own. A forked one cannot use the threads or the GPU of its parent's model."""
     return lru_cache(maxsize=2)(lambda written, **options: Decontextualizer(**options))
+
+
+def chunk_documents(
+    texts: Iterable[str], titles: Iterable[object], chunk_words: int, options: dict[str, Any]
+) -> Iterator[list[Chunk]]:
+    """Yield each text's chunks. The titles come from metadata, where one may be a number or missing."""
+    as_text = (
+        None if title is None or title != title else str(title) for title in titles
+    )  # pandas gives NaN for none
+    return shared_rewriter(**options).chunk_pipe(texts, as_text, chunk_words)
+
+
+def chunk_metadata(chunk: Chunk, shift: int = 0) -> dict[str, str | float]:
+    """Describe a chunk in strings and numbers, as some vector stores take nothing else. `shift` moves offsets."""
+    return {
+        TITLE: chunk.title,
+        "chunk_index": chunk.index,
+        "carried": json.dumps([[shift + start, shift + end] for start, end in chunk.carried]),
+        "stands_alone": chunk.stands_alone,
+    }
