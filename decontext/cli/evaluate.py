@@ -7,13 +7,22 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Context, Option, echo
 
 from decontext.cli import options
 from decontext.cli.console import reporting, say
 from decontext.errors import DecontextError
-from decontext.selection.choices import PoolOptions, SelectorName
+from decontext.selection.choices import BUDGET_WORDS, PoolOptions, SelectorName
 from decontext.selection.selectors.presets import PresetName
+from decontext.settings import Settings
+
+_INPUTS_HELP = (
+    "Finished runs. With --resolver, also inputs to rewrite first. With --chunk-words, files of documents whose "
+    "questions are answered by spans."
+)
+_FOR_CHUNKS = (
+    "inputs chunk_words budget_words selector encoder resolver model out device as_json config".split()
+)  # the other options are for ranking answers
 
 _log = logging.getLogger(__name__)
 
@@ -29,12 +38,18 @@ class Rewriting(StrEnum):
 
 
 def evaluate(
-    inputs: Annotated[
-        list[str], Argument(metavar="DIR...", help="Finished runs. With --resolver, also inputs to rewrite first.")
-    ],
+    context: Context,
+    inputs: Annotated[list[str], Argument(metavar="DIR...", help=_INPUTS_HELP)],
     selector: Annotated[
-        list[SelectorName] | None, Option(help="Repeat it for several. By default sentence-bert.")
+        list[SelectorName] | None,
+        Option(help="Repeat it for several. By default sentence-bert, and for chunks bm25 too."),
     ] = None,
+    chunk_words: Annotated[
+        list[int] | None, Option(metavar="N", min=1, help="Measure retrieval over chunks of this size. Repeatable.")
+    ] = None,
+    budget_words: Annotated[
+        int, Option(metavar="N", min=1, help="With --chunk-words: how many words of the results are read.")
+    ] = BUDGET_WORDS,
     split: Annotated[
         str, Option(metavar="NAME", help="The split to score. Untrained selectors take any, or `all`.")
     ] = "test",
@@ -70,7 +85,7 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print a list with one object per run and selector.")] = False,
     config: options.Config = None,
 ) -> None:
-    """Measure whether rewriting helps answer selection: the same pools, ranked before and after."""
+    """Measure whether rewriting helps to rank answers or, with --chunk-words, whether chunks help to find them."""
     with reporting("Runs, embeddings and trained selectors are kept: run the same command again to resume."):
         from decontext.cli.model_choices import pair_models
         from decontext.selection.corpus import Corpus
@@ -79,14 +94,22 @@ def evaluate(
         from decontext.selection.evaluate.sweep import Sweep, combine
         from decontext.selection.selectors.registry import SelectorFactory
 
-        names = list(dict.fromkeys(selector or [SelectorName.SENTENCE_BERT]))
-        _check(names, plot, rewrites=bool(resolver), describes_runs=bool(model or mode or rewriting))
-        pools = PoolOptions(pool_size, top_voted)
-        modes = [item.value for item in mode or [options.ModeChoice.pronoun]]
-        variants = combine(pair_models(resolver or [], model or [], None, None), modes, rewriting or ["default"])
+        defaults = [SelectorName.BM25, SelectorName.SENTENCE_BERT] if chunk_words else [SelectorName.SENTENCE_BERT]
+        names = list(dict.fromkeys(selector or defaults))
+        _check(context, names, plot)
         selectors = SelectorFactory(
             cache=out / "evaluation-cache", encoder=encoder, preset=preset, glove=glove, seeds=seeds, device=device
         )
+        if chunk_words:
+            from decontext.selection.retrieval.comparison import ChunkExperiment, retrieval_table
+
+            search = ChunkExperiment(selectors=selectors, names=names, sizes=chunk_words, budget=budget_words)
+            found = search.run(inputs, pair_models(resolver or [Settings.resolver], model or [], None, None))
+            say(json.dumps(found, indent=2) if as_json else retrieval_table(found))
+            return
+        pools = PoolOptions(pool_size, top_voted)
+        modes = [item.value for item in mode or ()] or [Settings.mode]
+        variants = combine(pair_models(resolver or [], model or [], None, None), modes, rewriting or ["default"])
         experiment = Experiment(selectors, names, split, train_rewritten=train_on is TrainingText.rewritten)
         trials = [
             trial
@@ -106,8 +129,20 @@ def evaluate(
 _INSTALL = "install decontext with its extra: pip install '.[evaluate]' in its checkout."
 
 
-def _check(selectors: list[SelectorName], plot: Path | None, *, rewrites: bool, describes_runs: bool) -> None:
-    if describes_runs and not rewrites:
+def _check(context: Context, selectors: list[SelectorName], plot: Path | None) -> None:
+    """Refuse the options that do not fit together."""
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    given = {name for name, source in sources.items() if source and source.name != "DEFAULT"}
+    if "chunk_words" in given:
+        if misplaced := sorted(given.difference(_FOR_CHUNKS)):
+            raise DecontextError(
+                f"--{misplaced[0].replace('_', '-')} does not apply with --chunk-words. Leave it out."
+            )
+        if not {SelectorName.BM25, SelectorName.SENTENCE_BERT}.issuperset(selectors):
+            raise DecontextError("Chunks are searched with --selector bm25 or sentence-bert.")
+    elif "budget_words" in given:
+        raise DecontextError("--budget-words is for chunks. Add --chunk-words N, or leave it out.")
+    elif given & {"model", "mode", "rewriting"} and "resolver" not in given:
         raise DecontextError("--model, --mode and --rewriting describe new runs. Add --resolver, or leave them out.")
     if plot and plot.suffix not in (".png", ".svg", ".pdf"):
         raise DecontextError(f"--plot takes a .png, .svg or .pdf file, not {plot}.")

@@ -41,6 +41,8 @@ def export(
         corpus = Corpus(folder, PoolOptions(pool_size, top_voted))
         source = ExportSource(corpus, rewritten=not original, negatives=negatives)
         layouts = write.choose_layouts(corpus, layout or [])
+        if not original and layouts != [Layout.SENTENCES]:
+            corpus.warn_if_questions_leak()
         sizes = {name: estimate(source, name) for name in layouts}
         lines = [f"{name:<16}{size.rows:,} rows, {_megabytes(size.text_bytes)}" for name, size in sizes.items()]
         forecast = "\n".join(["To write, estimated, as text before compression:", *lines])

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+BUDGET_WORDS = 150  # of search results. Without a budget, longer chunks would win on rank alone.
+
 
 class Layout(StrEnum):
     """A form in which `export` writes a run."""

@@ -39,6 +39,15 @@ class Corpus(RunRows):
         stored = (pool for _, pool in self._stored_pools(text_hashes, split) if pool.answer_ids)
         return map(self._fillers[split].fill, islice(stored if self.manifest.pool_files else pools, 0, None, every))
 
+    def warn_if_questions_leak(self) -> None:
+        """Warn if the answers were rewritten under the questions that they are to be ranked for."""
+        if self.manifest.settings.context == "title" and self.columns.question and not self.has_input_pools:
+            _log.warning(
+                "The answers in %s were rewritten under their own questions, so a pasted phrase can give the question "
+                "away and make selection look easier than it is. To train or measure, use a run with --context none.",
+                self.folder,
+            )
+
     def text(self, answer_id: str, *, rewritten: bool) -> str:
         before, after = self._texts.values(answer_id)
         return after if rewritten else before

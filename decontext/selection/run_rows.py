@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from decontext.dataset.folder import OutputFolder, finished_manifest
 from decontext.dataset.shards import SHARD_NAME, cut_shards
 from decontext.errors import DecontextError
+from decontext.markup.view import Markup
 from decontext.sources.source import BATCH_ROWS
 from decontext.sources.tables.columns import normalise
 from decontext.support.batches import batched
@@ -35,6 +36,9 @@ class Answer:
     original: str
     rewritten: str
     edits: list[dict[str, Any]]
+    markup: Markup | None  # None where it is detected from the text
+    url: str
+    licence: str
 
 
 class RunRows:
@@ -46,6 +50,7 @@ class RunRows:
         if self.manifest.export:
             raise DecontextError(f"{folder} is an export. Name the folder that `decontext run` wrote.")
         self.columns = self.manifest.settings.columns
+        self.has_input_pools = self.manifest.pools is None and bool(self.manifest.pool_files)
 
     def records(
         self, kind: str, columns: list[str] | None = None, split: str | None = None
@@ -58,7 +63,8 @@ class RunRows:
                         yield from ((its_split, row) for row in batch.to_pylist())
 
     def answers(self) -> Iterator[Answer]:
-        votes = self.column("score")
+        votes, url, licence = self.column("score"), self.column("url", "link"), self.column("license", "licence")
+        only_licence = self.manifest.input.licences[0] if len(self.manifest.input.licences) == 1 else ""
         for split, rows in groupby(self.records("data"), itemgetter(0)):
             for number, (_, row) in enumerate(rows):
                 question = _text(row.get(self.columns.question or ""))
@@ -72,15 +78,18 @@ class RunRows:
                     original=row[f"{self.columns.answer}_original"] or "",
                     rewritten=row[self.columns.answer] or "",
                     edits=row["edits"],
+                    markup=self._markup(row),
+                    url=_text(row.get(url or "")),
+                    licence=_text(row.get(licence or "")) or only_licence,
                 )
 
     @cached_property
     def column_names(self) -> list[str]:
         return next((pq.read_schema(path).names for path, _ in self._shards("data")), [])
 
-    def column(self, wanted: str) -> str | None:
-        """Find a column by its name, whatever its case and separators."""
-        return next((name for name in self.column_names if normalise(name) == wanted), None)
+    def column(self, *wanted: str) -> str | None:
+        """Find a column by any of these names, whatever its case and separators."""
+        return next((name for name in self.column_names if normalise(name) in wanted), None)
 
     @cached_property
     def _id_column(self) -> str | None:
@@ -93,6 +102,13 @@ class RunRows:
                 return None
             seen.add(key, "")
         return name
+
+    def _markup(self, row: dict[str, Any]) -> Any:
+        """Return the markup that the row's original was read as, if the settings or the input gave one."""
+        settings = self.manifest.settings
+        if settings.keep_markup:
+            return "html"
+        return row.get(self.columns.markup or "") if settings.markup == "auto" else settings.markup
 
     def _shards(self, kind: str) -> Iterator[tuple[Path, str]]:
         matches = filter(None, map(SHARD_NAME.fullmatch, self.manifest.files))

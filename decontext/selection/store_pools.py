@@ -31,7 +31,7 @@ def store_pools(path: Path, options: PoolOptions) -> None:
     """Make the pools of the run in `path`, in place of any that were made before."""
     with locked(path):
         rows = RunRows(path)
-        if rows.manifest.pools is None and rows.manifest.pool_files:
+        if rows.has_input_pools:
             _log.info("Keeping the pools that came with the input.")
             return
         questions, text_hashes = find_questions(rows, top_voted=options.top_voted)

@@ -46,7 +46,18 @@ def test_the_layouts(out):
     listed = first(out / "export", "reranking")[0]
     assert (listed["query"], listed["positive"], listed["negative"][:2]) == (question, [right], wrong)
     sentence = first(out / "export", "sentences")[1]
-    assert list(sentence.values()) == ["a0", "q0", 1, "The pump has a leak.", "It has a leak.", 17, 31]
+    assert list(sentence.values()) == [
+        "a0",
+        "q0",
+        1,
+        "The pump has a leak.",
+        "It has a leak.",
+        17,
+        31,
+        question,
+        None,
+        None,
+    ]
 
 
 def test_a_dry_run_gives_the_sizes_and_writes_nothing(out, monkeypatch):
@@ -67,6 +78,32 @@ def test_a_text_that_many_lists_hold_is_stored_once(tmp_path):
     write_shard(tmp_path / "lists.parquet", table, {})
     assert pq.read_table(tmp_path / "lists.parquet").to_pylist() == table.to_pylist()
     assert (tmp_path / "lists.parquet").stat().st_size < sum(map(len, texts))
+
+
+def test_sentences_are_split_as_chunks_are_and_keep_their_credit(tmp_path, toy):
+    text = "Ask Dr. Lee about the pump.\n\n```\nx = 1. Y = 2\n```\n\n1. Fix it."
+    credit = {"question": "Why?", "Link": "https://example.org/a/1", "licence": "CC0"}
+    out = run(tmp_path, rows=[{"answer": text} | credit])
+    invoke("export", out, "--layout", "sentences")
+    rows = output_rows(out / "export", folder="sentences")
+    assert [row["sentence"] for row in rows] == [*text.split("\n\n")[:2], "1. Fix the pump."]
+    assert {(row["question"], row["url"], row["license"]) for row in rows} == {tuple(credit.values())}
+
+
+def test_answers_that_were_rewritten_under_their_questions_are_warned_of(tmp_path, out):
+    leaky = run(tmp_path, "--context", "title", out="leaky")
+    evaluate = ["evaluate", "--selector", "bm25", "--out", tmp_path]
+    warned = [
+        "--context none" in invoke(*command).stderr
+        for command in (
+            ["export", leaky, "--dry-run"],
+            [*evaluate, leaky],
+            ["export", leaky, "--dry-run", "--original"],
+            ["export", leaky, "--dry-run", "--layout", "sentences"],
+            ["export", out, "--dry-run"],
+        )
+    ]
+    assert warned == [True, True, False, False, False]
 
 
 def test_beir_reads_back(out):

@@ -48,7 +48,7 @@ def test_pools_that_were_cut_short_never_pass_for_whole(tmp_path, monkeypatch):
     write = folder.write_shard
 
     def fail_on_train(path, *rest):
-        if "train" in path.name:
+        if path.parent.name == "pools" and "train" in path.name:
             raise OSError("No space left on device")
         write(path, *rest)
 

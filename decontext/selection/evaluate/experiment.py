@@ -48,6 +48,7 @@ class Experiment:
             raise DecontextError(f"{trained[0]} learns from the other splits, so it is scored on test alone.")
 
     def run(self, name: str, corpus: Corpus) -> list[Trial]:
+        corpus.warn_if_questions_leak()
         splits = corpus.questions if self.split == ALL_SPLITS else [self.split]
         pools = [pool for split in splits for pool in rankable(corpus, split)]
         if left_out := sum(len(corpus.questions.get(split, ())) for split in splits) - len(pools):

@@ -58,10 +58,11 @@ def _reranking(source: ExportSource) -> Records:
 
 def _sentences(source: ExportSource) -> Records:
     for answer in source.answers():
-        spans = aligned_sentences(answer.original, answer.edits if source.rewritten else ())
+        spans = aligned_sentences(answer.original, answer.edits if source.rewritten else (), answer.markup)
+        ids = (answer.id, answer.question_id or None)
+        credit = (answer.question or None, answer.url or None, answer.licence or None)
         for number, (start, end, text) in enumerate(spans):
-            ids = (answer.id, answer.question_id or None)
-            yield answer.split, (*ids, number, text, answer.original[start:end], start, end)
+            yield answer.split, (*ids, number, text, answer.original[start:end], start, end, *credit)
 
 
 _TEXT, _TEXTS, _NUMBER = pa.string(), pa.list_(pa.string()), pa.int64()
@@ -75,6 +76,7 @@ LAYOUTS: dict[Layout, tuple[Callable[[ExportSource], Records], pa.Schema]] = {
         pa.schema(
             {"answer_id": _TEXT, "question_id": _TEXT, "index": _NUMBER}
             | {"sentence": _TEXT, "sentence_original": _TEXT, "start": _NUMBER, "end": _NUMBER}
+            | {"question": _TEXT, "url": _TEXT, "license": _TEXT}
         ),
     ),
 }

@@ -38,7 +38,7 @@ class SelectorFactory:
             return [self._trained(name, *tasks, seed) for seed in range(self.seeds)]
         if name == "bm25":
             return [Bm25Selector()]
-        return [EmbeddingSelector(self._embedder, by_sentence=name == "best-sentence")]
+        return [EmbeddingSelector(self.embedder, by_sentence=name == "best-sentence")]
 
     def _trained(self, name: str, train: RankingTask, validation: RankingTask, seed: int) -> Selector:
         import torch
@@ -63,7 +63,7 @@ class SelectorFactory:
         return selector
 
     @cached_property
-    def _embedder(self) -> Embedder:
+    def embedder(self) -> Embedder:
         return Embedder(self.encoder, self.device, self.cache)
 
     @cached_property

@@ -82,7 +82,7 @@ class EmbeddingSelector:
         vectors = self.embedder.embed([text for answer in parts for text in answer])
         answers = np.split(vectors, np.cumsum(list(map(len, parts)))[:-1])
         return [
-            np.array([_cosines(answers[index], question).max() for index in pool])
+            np.array([cosines(answers[index], question).max() for index in pool])
             for question, pool in zip(self.embedder.embed(task.questions), task.candidates, strict=True)
         ]
 
@@ -91,6 +91,6 @@ def _sentences(answer: str) -> list[str]:
     return [text for _, _, text in aligned_sentences(answer)] or [""]
 
 
-def _cosines(vectors: np.ndarray, question: np.ndarray) -> np.ndarray:
+def cosines(vectors: np.ndarray, question: np.ndarray) -> np.ndarray:
     """Return each row's cosine. A matrix product may round equal rows differently, and so break their tie."""
     return (vectors * question).sum(-1)
