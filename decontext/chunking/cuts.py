@@ -16,6 +16,7 @@ LEANING_COST_PER_WORD = 1.5  # and for each of its own words
 CHUNK_COST = 0.1  # of one more chunk, for each word that a chunk may hold
 _STARTS_TRIED = 8  # for each end of a chunk, which keeps the cost low when chunks are long
 _CARRIES_TRIED = 2
+_EDGE = 8  # sentences at each end of a long chunk whose needs count while cuts are compared
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,15 @@ class Cutter:
                 size -= self.words[earliest]
                 earliest += 1
             starts = nsmallest(_STARTS_TRIED, range(earliest, end), key=lambda start: totals[start] + crossing[start])
-            cuts = (self.carry(range(start, end)) for start in starts)
+            cuts = (self.carry(range(start, end), edges_only=True) for start in starts)
             last[end] = min(cuts, key=lambda cut: totals[cut.own.start] + cut.cost)
             totals[end] = totals[last[end].own.start] + last[end].cost + CHUNK_COST * self.limit
         chosen = [last[section.stop]]
         while chosen[-1].own.start > section.start:
             chosen.append(last[chosen[-1].own.start])
-        return chosen[::-1]
+        return [self.carry(cut.own) for cut in reversed(chosen)]
 
-    def carry(self, own: range) -> Cut:
+    def carry(self, own: range, *, edges_only: bool = False) -> Cut:
         """Return the cheapest chunk with these own sentences, which carries those that are worth their words."""
         stake = LEANING_COST + LEANING_COST_PER_WORD * sum(self.words[own.start : own.stop])
 
@@ -67,7 +68,8 @@ class Cutter:
             cost = stake * (1 - stands_alone) + sum(self.words[number] for number in carried)
             return Cut(own, carried, stands_alone, cost)
 
-        broken = {lean for number in own for lean in self.leans[number] if not _is_met(lean, own, ())}
+        leaning = (*own[:_EDGE], *own[-_EDGE:]) if edges_only and len(own) > 2 * _EDGE else own
+        broken = {lean for number in leaning for lean in self.leans[number] if not _is_met(lean, own, ())}
         best = current = priced((), broken)
         for _ in range(MAX_CARRIED):
             spent = sum(self.words[number] for number in current.carried)
