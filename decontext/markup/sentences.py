@@ -23,7 +23,8 @@ _ENDS_SENTENCE = re.compile(r"""[.!?…]["'”’)\]]*\Z""")
 _LEFT_OPEN = re.compile(r"\b(?:the|an?|of|to|in|for|with|that|is|are|by)\s*\Z")
 _WRAP_WIDTHS = range(40, 131)
 _CONTENT = re.compile(r"[^\W_]")
-_BARE_NUMBER = re.compile(r"\(?\d{1,3}[.)]")
+_BARE_NUMBER = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z])(?:\.?\)|\.)")
+_CITATION = re.compile(r"[(\[][\d, –-]+[)\]]\W*")
 _ROWS: dict[BlockKind, SentenceKind] = {"header": "header", "row": "row"}
 
 
@@ -111,7 +112,8 @@ def _line_ends(text: str, start: int, end: int) -> Iterator[int]:
     )
     for line, after in pairwise(lines):
         is_full = len(line.group()) + len(after.group().split()[0]) > 0.8 * width
-        if not (is_wrapped and is_full) and not _LEFT_OPEN.search(line.group()[-10:]):
+        is_prose_cut_short = ". " in line.group() and _runs_on(line.group(), after.group())
+        if not ((is_wrapped and is_full) or is_prose_cut_short or _LEFT_OPEN.search(line.group()[-10:])):
             yield line.end() + 1
 
 
@@ -145,4 +147,5 @@ def _continues(text: str, previous: Sentence, piece: Sentence) -> bool:
         return piece.kind == "prose" and (second[0].islower() or not _CONTENT.search(second))
     if piece.kind != "prose":
         return not _ENDS_SENTENCE.search(first[-10:])
-    return not _CONTENT.search(second) or bool(_BARE_NUMBER.fullmatch(first))
+    is_citation = _CITATION.fullmatch(second) and "\n" not in text[previous.end : piece.start]
+    return bool(is_citation or _BARE_NUMBER.fullmatch(first)) or not _CONTENT.search(second)

@@ -32,6 +32,8 @@ def sentences(source, markup=None):
         "It works (I tried. Twice.) on Linux.",
         "Well... maybe. ¦Really?! ¦Yes. :)",
         "We know $a. B$ holds. ¦See http://x.org/a.B. ¦Fine.",
+        "1.) Open it. ¦b.) Read Smith et al., Phys. Rev. Lett. 86. (2014).",
+        "It is small. ¦The tool can\nbe fetched here.",
         "Apples\n¦Pears\n\n¦plums",
         "This line was wrapped by an editor at a fixed width, and\n"
         "so is one sentence with the next, as the writer in\n"
