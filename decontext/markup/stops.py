@@ -13,8 +13,8 @@ _LEADING = frozenset(
 # These end a sentence only before a word that commonly opens one. So do initials and forms such as "a.m.".
 _ABBREVIATIONS = frozenset(
     "al inc ltd llc corp co bros jr sr dept univ assn ave blvd rd fig figs eq eqs eqn vol vols ch chap sect pp pg "
-    "ed eds ref refs thm phys lett proc cir supp ibid ca est misc avg temp tbsp tsp oz lb lbs ft sq hr hrs min mins max sec secs "
-    "yr yrs govt intl jan feb apr jun jul aug sep sept oct nov dec".split()
+    "ed eds ref refs thm phys lett proc cir supp ibid ca est misc avg temp tbsp tsp oz lb lbs ft sq "
+    "hr hrs min mins max sec secs yr yrs govt intl jan feb apr jun jul aug sep sept oct nov dec".split()
 )
 _BEFORE_NUMBERS = frozenset("no nos nr art para p ex tab mar rs ver".split())
 _OPENERS = frozenset(

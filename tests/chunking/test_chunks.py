@@ -1,11 +1,14 @@
 import itertools
 import json
+from types import SimpleNamespace
 
 import pytest
 from support.commands import invoke
 from support.reading import CASES
+from support.toy import ToyResolver
 
-from decontext import DecontextError, Decontextualizer
+from decontext import DecontextError, Decontextualizer, Resolution
+from decontext.resolvers.whole import WholeResolver
 
 
 @pytest.fixture
@@ -107,3 +110,13 @@ def test_the_command_prints_chunks(toy):
     assert [line for line in lines if line and not line.startswith("---")] == ["Tea is good.", "Fix the pump."]
     assert lines[0] == "--- 0 (stands alone: 1.00) Is the pump old?"
     assert invoke(*arguments).stdout == "Tea is good. Fix the pump.\n"
+
+
+def test_the_tagger_supplies_the_needs_that_a_resolver_lacks():
+    text, asked = "Boil water. This helps.", []
+    resolver = SimpleNamespace(resolve=lambda texts: [Resolution(()) for _ in texts])
+    tagger = SimpleNamespace(annotate=lambda texts: asked.extend(texts) or ToyResolver().resolve(texts))
+    assert WholeResolver(resolver, lambda: tagger).predict([text])[0].needs is None
+    assert asked == []
+    (found,) = WholeResolver(resolver, lambda: tagger, wants_needs=True).predict([text])
+    assert (found.chains, [text[need.on_start : need.on_end] for need in found.needs]) == ((), ["Boil water."])
