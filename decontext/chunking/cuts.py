@@ -64,7 +64,7 @@ class Cutter:
         stake = LEANING_COST + LEANING_COST_PER_WORD * sum(self.words[own.start : own.stop])
 
         def priced(carried: tuple[int, ...], broken: Collection[Lean]) -> Cut:
-            stands_alone = prod(1 - lean.probability for lean in broken)
+            stands_alone = prod((1 - lean.probability for lean in broken), start=1.0)
             cost = stake * (1 - stands_alone) + sum(self.words[number] for number in carried)
             return Cut(own, carried, stands_alone, cost)
 

@@ -22,6 +22,7 @@ _ENDS_CLAUSE = re.compile(r"""[.!?:…]["'”’)\]]*\s*\Z""")
 _ENDS_SENTENCE = re.compile(r"""[.!?…]["'”’)\]]*\Z""")
 _LEFT_OPEN = re.compile(r"\b(?:the|an?|of|to|in|for|with|that|is|are|by)\s*\Z")
 _WRAP_WIDTHS = range(40, 131)
+_STOP_IN_FORMULA = re.compile(r"\.\s*(?:\$\$?|\\[\])]|\\end\{[\w*]+\})\Z")
 _CONTENT = re.compile(r"[^\W_]")
 _BARE_NUMBER = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z])(?:\.?\)|\.)")
 _CITATION = re.compile(r"[(\[][\d, –-]+[)\]]\W*")
@@ -46,7 +47,8 @@ def split_sentences(view: View) -> list[Sentence]:
     """
     masked = _masked(view)
     items = [block for block in view.blocks if block.kind == "item"]
-    edges = sorted({at for item in items for at in (item.start, item.end) if masked[at - 1 : at + 1] != MASK * 2})
+    item_edges = {at for item in items for at in (item.start, item.end) if masked[at - 1 : at + 1] != MASK * 2}
+    edges = sorted(item_edges.union(_closing_formulas(view)))
     pieces: list[Sentence] = []
     position = view.context_end
     for whole in (*_whole_blocks(view), Sentence(len(masked), len(masked), "prose")):
@@ -69,6 +71,14 @@ def _masked(view: View) -> str:
         parts += [view.text[position : item.start], MASK * (item.end - item.start)]
         position = item.end
     return "".join([*parts, view.text[position:]])
+
+
+def _closing_formulas(view: View) -> Iterator[int]:
+    """Yield the end of each formula that holds its sentence's full stop, as in "so $$x = 1.$$ Then"."""
+    for item in view.protected:
+        has_stop = _STOP_IN_FORMULA.search(view.text, max(item.start, item.end - 40), item.end)
+        if item.kind == "formula" and has_stop and view.text[item.end : item.end + 3].lstrip()[:1].isupper():
+            yield item.end
 
 
 def _whole_blocks(view: View) -> Iterator[Sentence]:

@@ -34,6 +34,7 @@ def sentences(source, markup=None):
         "We know $a. B$ holds. ¦See http://x.org/a.B. ¦Fine.",
         "1.) Open it. ¦b.) Read Smith et al., Phys. Rev. Lett. 86. (2014).",
         "It is small. ¦The tool can\nbe fetched here.",
+        "Thus $$x = 1. $$ ¦Now add $y$ Twice.",
         "Apples\n¦Pears\n\n¦plums",
         "This line was wrapped by an editor at a fixed width, and\n"
         "so is one sentence with the next, as the writer in\n"
