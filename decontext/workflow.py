@@ -10,7 +10,7 @@ from decontext.selection.store_pools import check_source, store_pools
 from decontext.sources.source import Source
 
 if TYPE_CHECKING:
-    from decontext.dataset.push import Destination
+    from decontext.dataset.hub.push import Destination
 
 
 def run_and_publish(
@@ -22,13 +22,15 @@ def run_and_publish(
 ) -> str | None:
     """Do the job, and return the dataset's address if it is pushed. `show` gets the report before pools are made."""
     if destination:
-        from decontext.dataset import push  # only now, since the Hub's client is slow to import
+        from decontext.dataset.hub import push  # only now, since the Hub's client is slow to import
 
     def check(source: Source) -> None:
         if pools:
             check_source(source, pools)
         if destination:
-            push.prepare(destination)
+            has_folder = {"data": True, "chunks": job.settings.chunk_words, "pools": pools or source.pools}
+            folders = [folder for folder, written in has_folder.items() if written]
+            push.prepare(destination, licences=source.licences, folders=folders)
 
     report = run(job, before_work=check)
     if show:

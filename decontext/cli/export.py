@@ -30,7 +30,7 @@ def export(
     """Write a finished run in the layouts that sentence-transformers and BEIR take, and as aligned sentences."""
     with reporting("Run the same command again."):
         from decontext.cli.push import destination_of
-        from decontext.dataset import push as hub
+        from decontext.dataset.hub import push as hub
         from decontext.selection.corpus import Corpus
         from decontext.selection.export import write
         from decontext.selection.export.layouts import ExportSource

@@ -9,7 +9,7 @@ from decontext.cli.console import reporting, say
 from decontext.errors import DecontextError
 
 if TYPE_CHECKING:
-    from decontext.dataset.push import Destination
+    from decontext.dataset.hub.push import Destination
 
 
 def push(
@@ -20,9 +20,9 @@ def push(
     config_name: options.ConfigName = "default",
     public: options.Public = False,
 ) -> None:
-    """Publish a finished run or export to the Hugging Face Hub in one commit, privately unless --public."""
-    with reporting("A push changes all or nothing, so it is safe to repeat."):
-        from decontext.dataset import push as hub
+    """Publish a finished run or export to the Hugging Face Hub, privately unless --public."""
+    with reporting("Readers see all of a push or none, so it is safe to repeat."):
+        from decontext.dataset.hub import push as hub
 
         say(f"Pushed to {hub.push(folder, hub.Destination(repo, config_name, public))}")
 
@@ -30,7 +30,7 @@ def push(
 def destination_of(repo: str | None, config_name: str, public: bool) -> "Destination | None":
     """Return the destination that another command's --push flags name, if any."""
     if repo is not None:
-        from decontext.dataset.push import Destination
+        from decontext.dataset.hub.push import Destination
 
         return Destination(repo, config_name, public)
     if public or config_name != "default":

@@ -1,15 +1,30 @@
 """The dataset card. It is made from a run's manifest alone, so the folder and the Hub get the same one."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from huggingface_hub import DatasetCardData
+from huggingface_hub import CardData, DatasetCardData
 
 from decontext.dataset.manifest import ExportRecord, RunManifest
 from decontext.dataset.shards import EXPORT_FOLDERS, RUN_FOLDERS, SHARD_NAME, shard_glob
 from decontext.support.display import markdown_text
 
+ConfigEntry = dict[str, Any]  # an item of `configs` in a card's metadata
+
 DEFAULT_CONFIG = "default"
+CONTENT_NOTE = "Content "  # starts the description of each config that we write
+# Licences that the Hub knows. It refuses a card that states any other, such as Stack Exchange's early cc-by-sa-2.5.
+_HUB_LICENCES = frozenset(
+    """
+    afl-3.0 agpl-3.0 apache-2.0 artistic-2.0 bsd bsd-2-clause bsd-3-clause bsd-3-clause-clear bsl-1.0 c-uda cc cc0-1.0
+    cc-by-2.0 cc-by-2.5 cc-by-3.0 cc-by-4.0 cc-by-nc-2.0 cc-by-nc-3.0 cc-by-nc-4.0 cc-by-nc-nd-3.0 cc-by-nc-nd-4.0
+    cc-by-nc-sa-2.0 cc-by-nc-sa-3.0 cc-by-nc-sa-4.0 cc-by-nd-4.0 cc-by-sa-3.0 cc-by-sa-4.0 cdla-permissive-1.0
+    cdla-permissive-2.0 cdla-sharing-1.0 ecl-2.0 epl-1.0 epl-2.0 etalab-2.0 eupl-1.1 gemma gfdl gpl gpl-2.0 gpl-3.0 isc
+    lgpl lgpl-2.1 lgpl-3.0 lgpl-lr llama2 lppl-1.3c mit mpl-2.0 ms-pl ncsa odbl odc-by ofl-1.1 openrail openrail++
+    osl-3.0 other pddl postgresql unknown unlicense wtfpl zlib
+    """.split()
+)
 _SPLIT_ORDER = {"train": 0, "validation": 1, "test": 2}
 
 
@@ -18,53 +33,60 @@ def part_name(config: str, part: str) -> str:
     return config if part == "data" else part if config == DEFAULT_CONFIG else f"{config}-{part}"
 
 
-def config_names(manifest: RunManifest, config: str) -> dict[str, str]:
-    """Name the config of each folder that this kind of output may have."""
-    return {folder: part_name(config, folder) for folder in (EXPORT_FOLDERS if manifest.export else RUN_FOLDERS)}
-
-
 def hub_folder(manifest: RunManifest, config: str) -> str:
     """Name the folder that holds a run or export in a Hub repository."""
     return part_name(config, "export" if manifest.export else "data")
 
 
-def card_configs(manifest: RunManifest, config: str = DEFAULT_CONFIG, prefix: str = "") -> list[dict[str, Any]]:
-    """List the card's `configs`. They declare only splits that have files, since `datasets` fails on any other."""
+def card_configs(
+    manifest: RunManifest, config: str = DEFAULT_CONFIG, glob: Callable[[str, str], str] = shard_glob
+) -> list[ConfigEntry]:
+    """List a config for each folder. They declare only splits that have files, since `datasets` fails on any other."""
     shards = [match for name in manifest.files if (match := SHARD_NAME.fullmatch(name))]
     configs = []
-    for folder, name in config_names(manifest, config).items():
+    for folder in EXPORT_FOLDERS if manifest.export else RUN_FOLDERS:
         if splits := {match["split"] for match in shards if match["folder"] == folder}:
             ordered = sorted(splits, key=lambda split: (_SPLIT_ORDER.get(split, 3), split))
-            configs.append(
-                {
-                    "config_name": name,
-                    # datasets keys its cache on this block, not on the files, and would serve an earlier run's rows.
-                    "description": f"Content {manifest.content_hash[:16]}",
-                    "data_files": [{"split": split, "path": prefix + shard_glob(folder, split)} for split in ordered],
-                }
-            )
+            globs = {split: glob(folder, split) for split in ordered}
+            configs.append(config_entry(part_name(config, folder), manifest.content_hash, globs))
     return configs
 
 
-def front_matter(manifest: RunManifest) -> dict[str, Any]:
-    licences = manifest.input.licences
-    stated = {"license": licences[0] if len(licences) == 1 else list(licences)} if licences else {}
+def config_entry(name: str, content_hash: str, globs: Mapping[str, str]) -> ConfigEntry:
+    return {
+        "config_name": name,
+        # datasets keys its cache on this block, not on the files, and would serve an earlier run's rows.
+        "description": CONTENT_NOTE + content_hash[:16],
+        "data_files": [{"split": split, "path": path} for split, path in globs.items()],
+    }
+
+
+def front_matter(licences: Sequence[str]) -> dict[str, Any]:
+    """Return a card's metadata, but for its configs. The card's text states the licences exactly."""
+    known = list(dict.fromkeys(map(_hub_licence, licences)))
+    stated = {"license": known[0] if len(known) == 1 else known} if known else {}
     return {**stated, "task_categories": ["text-retrieval"], "tags": ["decontext", "coreference-resolution"]}
 
 
-def card_text(metadata: DatasetCardData, body: str) -> str:
+def _hub_licence(licence: str) -> str:
+    """Return the Hub's identifier for a licence, or else for its family."""
+    name = licence.lower()
+    return name if name in _HUB_LICENCES else "cc" if name.startswith("cc-") else "other"
+
+
+def card_text(metadata: CardData, body: str) -> str:
     return f"---\n{metadata.to_yaml()}\n---\n\n{body.strip()}\n"
 
 
 def folder_card(manifest: RunManifest) -> str:
     """Write the README.md of an output folder."""
-    metadata = DatasetCardData(**front_matter(manifest), configs=card_configs(manifest))
+    metadata = DatasetCardData(**front_matter(manifest.input.licences), configs=card_configs(manifest))
     return card_text(
         metadata, f"# {markdown_text(manifest.input.name)}, decontextualised\n\n{describe(manifest, '##')}"
     )
 
 
-def describe(manifest: RunManifest, heading: str) -> str:
+def describe(manifest: RunManifest, heading: str, config: str = DEFAULT_CONFIG) -> str:
     """Describe a run or export in Markdown. `heading` is the mark of its sections' headings, such as "##"."""
     source, model, settings, counts = manifest.input, manifest.model, manifest.settings, manifest.statistics
     replaced = "pronouns" if settings.mode == "pronoun" else "pronouns and noun phrases"
@@ -122,6 +144,8 @@ def _columns(manifest: RunManifest, heading: str) -> list[str]:
         f"{answer}_original": "the text before rewriting",
         "edits": "each replacement, its antecedent and its confidence, in code points of the original",
     }
+    if manifest.settings.keep_chains:
+        columns["chains"] = "the mentions that the resolver found to be of one entity or event"
     return [f"{heading} Columns", _table("Column", "Content", columns), "The other columns are the input's."]
 
 

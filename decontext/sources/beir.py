@@ -73,7 +73,7 @@ def open_beir(folder: Path, options: ReadOptions, log: ReadLog) -> Source:
 
     if options.answer_column not in (None, "text", "answer"):
         raise DecontextError("A BEIR corpus keeps its answers in `text`. Leave out --answer-column.")
-    has_pools = pools_are_read(options, log) and sum(len(table) for _, table in pools())
+    has_pools = pools_are_read(options, log) and sum(table.num_rows for _, table in pools())
     source = scan_tables(corpus, replace(options, answer_column="answer"), log)
     return replace(source, columns=replace(source.columns, question=None), pools=pools if has_pools else None)
 

@@ -85,6 +85,6 @@ def open_coala(folder: Path, options: ReadOptions, log: ReadLog) -> Source:
     credit = (
         "Stack Exchange posts, which are CC BY-SA and belong to their authors, as tokenised by Rücklé et al. (2019)."
     )
-    has_pools = pools_are_read(options, log) and sum(len(table) for _, table in pools())
+    has_pools = pools_are_read(options, log) and sum(table.num_rows for _, table in pools())
     rows = sum(len(table) for _, table in batches())
     return Source(_SCHEMA, Columns(), rows, batches, pools if has_pools else None, attribution=credit)

@@ -1,17 +1,49 @@
-"""A stand-in for the Hugging Face Hub on loopback, with just the routes that the real clients use."""
+"""A stand-in for the Hugging Face Hub on loopback, with just the routes that the real clients use.
+
+It refuses what the Hub's documentation says that the Hub refuses, and also a commit past the size that it advises.
+"""
 
 import base64
 import hashlib
 import json
 import re
 import threading
+from collections import Counter
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import yaml
+
 TOKEN = "hf_stand_in"
 # The repository, the action, the revision and a path.
 _ROUTE = re.compile(r"(?:/api)?/(?:datasets/|models/)?([^/]+/[\w-]+)(?:\.git)?/?([\w-]*)/?([^/]*)/?(.*)")
+LICENCES = {
+    "apache-2.0",
+    "mit",
+    "cc",
+    "cc-by-2.5",
+    "cc-by-4.0",
+    "cc-by-sa-3.0",
+    "cc-by-sa-4.0",
+    "other",
+}  # some of them
+
+
+def card_errors(card):
+    match = re.match(r"\s*---\r?\n(.*?)\r?\n---", card, re.DOTALL)
+    metadata = (match and yaml.safe_load(match[1])) or {}
+    licences, configs = metadata.get("license", []), metadata.get("configs", [])
+    for licence in [licences] if isinstance(licences, str) else licences:
+        if licence not in LICENCES:
+            yield f'"license" with value "{licence}" must be one of {sorted(LICENCES)}.'
+    names = [config.get("config_name") for config in configs]
+    if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
+        yield 'Each of "configs" needs a "config_name" of its own.'
+    for files in (config.get("data_files") for config in configs):
+        for entry in files if isinstance(files, list) else ():
+            if isinstance(entry, dict) and not re.fullmatch(r"\w+(\.\w+)*", str(entry.get("split", "")), re.ASCII):
+                yield f'"split" of {entry} is not valid.'
 
 
 @dataclass
@@ -45,7 +77,9 @@ class Hub(ThreadingHTTPServer):
 
     def reset(self):
         self.repositories, self.blobs = {}, {}
-        self.faults = []  # (part of a path, status), each served once
+        self.faults = []  # (part of a path, status[, headers[, body]]), each served once; a status of None lets one by
+        self.files_per_commit, self.files_per_folder = 100, 10_000
+        self.xet_uploads = 0
         self.before_commit = lambda: None
 
 
@@ -64,17 +98,21 @@ class Handler(BaseHTTPRequestHandler):
 
     def route(self):
         hub, path = self.server, unquote(urlsplit(self.path).path)
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.body = self.read_body()
         if fault := next((fault for fault in hub.faults if fault[0] in path), None):
             hub.faults.remove(fault)
-            return self.reply({"error": "a fault"}, fault[1], Retry_After=0)
+            if fault[1]:
+                return self.fail(*fault[1:])
+        if path == "/api/validate-yaml":
+            errors = [{"message": error} for error in card_errors(json.loads(self.body)["content"])]
+            return self.reply({"errors": errors, "warnings": []}, 400 if errors else 200)
+        if path.startswith("/xet/"):
+            return self.xet_storage(path)
         if path.startswith("/blobs/"):
             hub.blobs[path.removeprefix("/blobs/")] = self.body
             return self.reply({})
         if self.headers.get("Authorization") != f"Bearer {TOKEN}":
             return self.reply({"error": "Invalid credentials in Authorization header"}, 401)
-        if path == "/api/validate-yaml":
-            return self.reply({})
         if path == "/api/repos/create":
             return self.create(json.loads(self.body))
         match = _ROUTE.fullmatch(path)
@@ -88,6 +126,28 @@ class Handler(BaseHTTPRequestHandler):
         return self.reply({"error": "no such route"}, 404)
 
     do_GET = do_HEAD = do_POST = do_PUT = route
+
+    def read_body(self):
+        if self.headers.get("Transfer-Encoding") != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = b""
+        while size := int(self.rfile.readline(), 16):
+            body += self.rfile.read(size + 2)[:-2]
+        self.rfile.readline()
+        return body
+
+    def fail(self, status, headers=None, body=None):
+        self.reply(body or {"error": "a fault"}, status, **({"Retry_After": 0} if headers is None else headers))
+
+    def xet_storage(self, path):
+        """Take uploads in Xet's format, without putting the files together again."""
+        if self.command != "POST" or "/v2/" in path:
+            return self.reply({}, 404)
+        self.server.xet_uploads += "shards" in path
+        return self.reply({"was_inserted": True, "result": 1})
+
+    def on_xet_write_token(self, rest):
+        self.reply({"casUrl": f"{self.server.url}/xet", "accessToken": TOKEN, "exp": 2**32})
 
     def create(self, request):
         name = f"{request.get('organization') or 'me'}/{request['name']}"
@@ -123,12 +183,21 @@ class Handler(BaseHTTPRequestHandler):
         if name not in self.files:
             return self.reply({"error": "Entry not found"}, 404, X_Error_Code="EntryNotFound", X_Repo_Commit=self.sha)
         content = self.files[name]
-        return self.reply(content, ETag=f'"{hashlib.sha1(content).hexdigest()}"', X_Repo_Commit=self.sha)
+        headers = {"ETag": f'"{hashlib.sha1(content).hexdigest()}"', "X_Repo_Commit": self.sha}
+        if part := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
+            return self.reply(content[int(part[1]) : int(part[2]) + 1], 206, **headers)
+        return self.reply(content, **headers)
 
     def on_preupload(self, rest):
-        paths = [file["path"] for file in json.loads(self.body)["files"]]
-        modes = {path: "lfs" if path.endswith(".parquet") else "regular" for path in paths}
-        self.reply({"files": [{"path": path, "uploadMode": modes[path], "shouldIgnore": False} for path in paths]})
+        def entry(path):
+            mode, content = "lfs" if path.endswith(".parquet") else "regular", self.files.get(path)
+            found = {"path": path, "uploadMode": mode, "shouldIgnore": False}
+            if content is not None:  # by which the client leaves out a file that has not changed
+                git_blob = b"blob %d\0%b" % (len(content), content)
+                found["oid"] = (hashlib.sha256(content) if mode == "lfs" else hashlib.sha1(git_blob)).hexdigest()
+            return found
+
+        self.reply({"files": [entry(file["path"]) for file in json.loads(self.body)["files"]]})
 
     def on_info(self, rest):
         objects = json.loads(self.body)["objects"]
@@ -139,16 +208,25 @@ class Handler(BaseHTTPRequestHandler):
     def on_commit(self, rest):
         self.server.before_commit()
         files = dict(self.repository.files)
-        for line in map(json.loads, self.body.splitlines()):
+        lines = list(map(json.loads, self.body.splitlines()))
+        if len(lines) - 1 > self.server.files_per_commit:
+            return self.reply({"error": "Too many files to check in time"}, 400)
+        for line in lines:
             key, value = line["key"], line["value"]
             if key == "header" and value.get("parentCommit", self.repository.head) != self.repository.head:
                 return self.reply({"error": "A commit has happened since"}, 412, Retry_After=0)
             if key == "file":
                 files[value["path"]] = base64.b64decode(value["content"])
             elif key == "lfsFile":
-                files[value["path"]] = self.server.blobs[value["oid"]]
-            elif key == "deletedFile":
-                del files[value["path"]]
+                if value["oid"] not in self.server.blobs and not self.server.xet_uploads:
+                    return self.reply({"error": "An LFS pointer leads to no file"}, 400)
+                files[value["path"]] = self.server.blobs.get(value["oid"], b"stored in Xet")
+            elif key == "deletedFile" and files.pop(value["path"], None) is None:
+                return self.reply({"error": "No such file"}, 404, X_Error_Code="EntryNotFound")
+        if max(Counter(name.rpartition("/")[0] for name in files).values(), default=0) > self.server.files_per_folder:
+            return self.reply({"error": "Too many files in a folder"}, 400)
+        if errors := list(card_errors(files.get("README.md", b"").decode())):
+            return self.reply({"error": errors[0]}, 400)
         self.repository.commit(files)
         sha = self.repository.head
         return self.reply({"commitUrl": f"{self.server.url}/datasets/{self.name}/commit/{sha}", "commitOid": sha})

@@ -2,13 +2,17 @@
 
 import json
 import uuid
+from types import SimpleNamespace
 
 import datasets
+import huggingface_hub
 import pytest
 from support.commands import invoke, manifest, output_rows, write_answers, write_jsonl
-from support.reading import read, read_splits, refusal
+from support.reading import answer, dump, question, read, read_splits, refusal
 
-from decontext.dataset import push as publishing
+from decontext.dataset import card as cards
+from decontext.dataset.hub import push, retries
+from decontext.dataset.hub import repository as layouts
 
 
 @pytest.fixture
@@ -19,7 +23,7 @@ def repo():
 
 @pytest.fixture
 def run(tmp_path, toy, monkeypatch):
-    monkeypatch.setattr(publishing, "WAITS", (0, 0, 0))
+    monkeypatch.setattr(retries, "WAITS", (0, 0, 0))
 
     def run(count, *flags, status=0):
         source = write_answers(tmp_path / "qa.jsonl", count)
@@ -172,5 +176,143 @@ configs:
     }
     assert read(f"{repo}:travel") == [{"answer": "revised"}]
     assert read(repo, dataset_config="travel", revision=earlier) == [{"answer": "travel/a"}]
+    assert read_splits(f"{repo}:cooking", limit=1) == {"train": [{"answer": "cooking/a"}]}
     assert "cooking" in refusal(repo)
     assert "cannot be loaded from the Hub" in refusal("me/missing")
+
+
+@pytest.fixture
+def old_dump(tmp_path):
+    posts = [question(1), answer(2, 1, CreationDate="2010-08-01"), answer(3, 1, CreationDate="2015-01-01")]
+    (tmp_path / "Posts.xml").write_bytes(dump(*posts))
+    return ["run", tmp_path / "Posts.xml", "--resolver", "toy", "--split-ratios", "1/0/0", "--out", tmp_path / "out"]
+
+
+def test_a_dump_with_a_licence_that_the_hub_does_not_know_is_pushed(hub, repo, toy, old_dump):
+    invoke(*old_dump, "--push", repo)
+    card = huggingface_hub.DatasetCard(hub.repositories[repo].files["README.md"].decode())
+    assert card.data.license == ["cc", "cc-by-sa-3.0"]
+    assert "cc-by-sa-2.5, cc-by-sa-3.0" in card.text
+    assert [row["license"] for row in loaded(repo)] == ["CC BY-SA 2.5", "CC BY-SA 3.0"]
+
+
+def test_a_card_that_the_hub_refuses_stops_the_run_before_any_work(hub, repo, toy, old_dump, monkeypatch):
+    monkeypatch.setattr(cards, "_HUB_LICENCES", {"cc-by-sa-2.5"})
+    assert "cc-by-sa-2.5" in invoke(*old_dump, "--push", repo, status=2).stderr
+    assert not toy.seen
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "wait"),
+    [
+        (429, {"RateLimit": '"api";r=0;t=200'}, 201),
+        (429, {"Retry-After": "40"}, 40),
+        (503, {"RateLimit": '"api";r=499;t=200'}, 0),
+    ],
+)
+def test_the_wait_that_the_hub_asks_for_is_kept(hub, repo, run, monkeypatch, status, headers, wait):
+    waits = []
+    monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=waits.append))
+    hub.faults.append(("/commit/", status, headers))
+    run(1, "--push", repo)
+    assert waits == [wait]
+
+
+@pytest.mark.parametrize("sound_answers", range(3))
+def test_an_error_page_from_the_validator_is_retried(hub, repo, run, sound_answers):
+    """The card is validated before the run, before the upload, and by the client as it commits."""
+    hub.faults += [("/validate-yaml", None)] * sound_answers + [("/validate-yaml", 503, {}, b"<html>Busy</html>")]
+    run(1, "--push", repo)
+    assert not hub.faults
+    assert len(loaded(repo)) == 1
+
+
+def test_a_fault_of_xet_s_storage_is_retried(hub, repo, run, monkeypatch):
+    pytest.importorskip("hf_xet")
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", False)
+    monkeypatch.setenv("HF_XET_CLIENT_RETRY_MAX_ATTEMPTS", "0")  # its own retries take minutes
+    monkeypatch.setenv("HF_XET_TELEMETRY_ENABLED", "false")
+    monkeypatch.setenv("HF_XET_DATA_DEFAULT_CAS_ENDPOINT", f"{hub.url}/xet")  # so that nothing leaves loopback
+    hub.faults += [("/xorbs/", 503)] * 2
+    assert "Trying again" in run(1, "--push", repo).stderr
+    assert not hub.faults
+    assert hub.xet_uploads
+    assert "default/data/train-00000.parquet" in hub.repositories[repo].files
+
+
+@pytest.fixture
+def small_limits(hub, monkeypatch):
+    hub.files_per_commit, hub.files_per_folder = 4, 3
+    monkeypatch.setattr(push, "FILES_PER_COMMIT", 4)
+    monkeypatch.setattr(layouts, "FILES_PER_COMMIT", 4)
+    monkeypatch.setattr(layouts, "SHARDS_PER_FOLDER", 3)
+
+
+def rows_at(repo, commit):
+    try:
+        return len(datasets.load_dataset(repo, revision=commit)["train"])
+    except FileNotFoundError:
+        return 0
+
+
+def test_a_large_run_keeps_within_the_limits_and_shows_all_of_itself_or_none(tmp_path, hub, repo, run, small_limits):
+    seen = []
+    for count in (9, 11, 1):
+        earlier = set(hub.repositories[repo].commits) if seen else {"0" * 40}
+        run(count, "--push", repo)
+        seen.append([rows_at(repo, commit) for commit in hub.repositories[repo].commits if commit not in earlier])
+        assert loaded(repo) == output_rows(tmp_path / "out")
+    # Shards arrive unseen, one commit publishes them, and then the earlier ones go.
+    assert seen == [[0, 0, 9], [9, 9, 11, 11, 11], [1, 1, 1]]
+    assert len(hub.repositories[repo].files) == 3
+
+
+def test_a_large_push_goes_on_where_it_stopped(tmp_path, hub, repo, run, small_limits):
+    hub.faults += [("/commit/", None)] + [("/commit/", 500)] * 4
+    run(9, "--push", repo, status=1)
+    assert len(hub.repositories[repo].files) == 4
+    hub.blobs.clear()
+    hub.faults += [*[("/commit/", 500)] * 3, ("/commit/", None), *[("/commit/", 500)] * 3]
+    invoke("push", tmp_path / "out", repo)
+    assert len(hub.blobs) == 1
+    assert loaded(repo) == output_rows(tmp_path / "out")
+    head = hub.repositories[repo].head
+    invoke("push", tmp_path / "out", repo)
+    assert hub.repositories[repo].head == head
+
+
+def their_dataset(hub, repo, config):
+    """A dataset as `push_to_hub` lays it out, or, without a config, as someone uploads a file."""
+    card = f"---\nconfigs:\n- config_name: {config}\n  data_files: [{{split: train, path: {config}/train-*}}]\n---\n"
+    files = {f"{config or 'data'}/train-0.jsonl": b'{"theirs": 1}\n'}
+    return hub.add(repo, files | ({"README.md": card.encode()} if config else {}), private=True)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "cause"),
+    [
+        ("default", "default", "already has a config 'default'"),
+        ("raw", "raw", "already has a config 'raw'"),
+        ("raw", "default", "The default config of"),
+        (None, "rewritten", "would hide that data"),
+    ],
+)
+def test_someone_else_s_config_is_not_repointed(hub, repo, run, toy, theirs, ours, cause):
+    repository = their_dataset(hub, repo, theirs)
+    assert cause in run(1, "--push", repo, "--config-name", ours, status=2).stderr
+    assert not toy.seen
+    assert len(repository.commits) == 2
+
+
+@pytest.mark.parametrize("theirs", ["default", "raw", "rewritten-pools"])
+def test_someone_else_s_config_stays_the_default(hub, repo, run, theirs):
+    their_dataset(hub, repo, theirs)
+    run(2, "--push", repo, "--config-name", "rewritten")
+    assert loaded(repo) == [{"theirs": 1}]
+    assert len(loaded(repo, "rewritten")) == 2
+
+
+def test_the_first_run_stays_the_default_until_one_is_named_so(hub, repo, run):
+    for count, name, default_rows in [(1, "a", 1), (2, "b", 1), (3, "a", 3), (4, "default", 4), (5, "a", 4)]:
+        run(count, "--push", repo, "--config-name", name)
+        assert len(loaded(repo)) == default_rows

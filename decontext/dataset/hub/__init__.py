@@ -1,0 +1,1 @@
+"""Publishing an output folder on the Hugging Face Hub."""
