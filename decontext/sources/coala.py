@@ -45,7 +45,10 @@ def open_coala(folder: Path, options: ReadOptions, log: ReadLog) -> Source:
                 cells = line.rstrip(" \t\r\n").split("\t")
                 if is_undecoded(line) or (line.strip() and not fewest <= len(cells) <= most):
                     log.bad_rows.add(files[name], number, f"it is not valid text in at most {most} columns", line)
+                elif len(cells[0].split()) > 1:
+                    log.bad_rows.add(files[name], number, "it does not start with an id and a tab", line)
                 elif line.strip():
+                    cells[0] = cells[0].strip()
                     yield number, cells + [""] * (most - len(cells))
 
     vocabulary = {key: token for _, (key, token) in lines("vocab", 1, 2)}

@@ -31,9 +31,9 @@ _COLUMNS = Columns(answer="text", question="title", markup="markup")
 _BATCH_ROWS = 20  # documents are far longer than answers
 _TITLE_WITHIN = 100_000  # characters from the start
 _LONGEST_TITLE = 300
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w-]+:)((?:.*\n){1,200}?)(?:---|\.\.\.)[ \t\r]*$", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)((?:.*\n){1,200}?)(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 # A first line of up to 15 words that ends like no sentence or lead-in, above a blank line or an underline.
-_TEXT_TITLE = re.compile(r"\s*+((?:\S++[ \t]*+){1,15})(?<![.,;:])(?<![.,;:][ \t])\r?\n(?:[=-]{3,}|[ \t]*)\r?\n")
+_TEXT_TITLE = re.compile(r"\s*+((?:\S++[ \t]*+){1,15})(?<![.,;:])(?<![.,;:][ \t])\n(?:[=-]{3,}|[ \t]*)\n")
 
 
 def open_documents(paths: Sequence[Path], root: Path, options: ReadOptions, log: ReadLog) -> Source:
@@ -74,7 +74,7 @@ def _text(path: Path, options: ReadOptions, log: ReadLog) -> str | None:
 
 def stated_title(text: str, markup: Markup) -> str | None:
     """Return the title in a document's front matter, `<title>` or first main heading, as one line of plain text."""
-    start = text[:_TITLE_WITHIN]
+    start = re.sub(r"\r\n?", "\n", text[:_TITLE_WITHIN])
     if markup == "text":
         candidates = [match[1]] if (match := _TEXT_TITLE.match(start)) else []
     elif markup == "html":

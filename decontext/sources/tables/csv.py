@@ -82,11 +82,12 @@ def _delimiter(sample: list[str], path: Path, options: ReadOptions) -> str:
 
 
 def _is_spaced(sample: list[str], delimiter: str, options: ReadOptions) -> bool:
+    """Whether a space follows each delimiter in the header and the first row, but for those before a quote."""
     rows = _sample_rows(sample, delimiter)
     rows = rows[find_header(rows, options) or 0 :][:2]
-    return all(cell.startswith(" ") for _, cells in rows for cell in cells[1:] if cell) and all(
-        len(cells) > 1 for _, cells in rows
-    )
+    unquoted = [cell for _, cells in rows for cell in cells[1:] if cell and not {delimiter, '"', "\n"} & set(cell)]
+    is_table = all(len(cells) > 1 for _, cells in rows)
+    return is_table and bool(rows) and rows[0][1][1].startswith(" ") and all(cell.startswith(" ") for cell in unquoted)
 
 
 def _is_unquoted(path: Path, options: ReadOptions, log: ReadLog) -> bool:

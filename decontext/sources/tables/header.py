@@ -11,7 +11,7 @@ import pyarrow as pa
 from decontext.errors import DecontextError
 from decontext.sources.source import ReadLog, ReadOptions, counted
 from decontext.sources.streams import is_undecoded
-from decontext.sources.tables.columns import count_known_names, header_name, names_an_answer
+from decontext.sources.tables.columns import count_known_names, header_name, names_an_answer, normalise
 from decontext.support.batches import batched
 
 GridRow = tuple[int, list[str]]  # the line where it starts, and its cells
@@ -61,7 +61,12 @@ def _is_header(rows: Sequence[GridRow], index: int, options: ReadOptions) -> boo
         return False  # a text with a delimiter in it, in a table of one column
     if options.answer_column or all(_filled(row) < _filled(rows[index]) for row in above):
         return True
-    # Rows as wide as the table are a title only if a blank row sets them apart, and not every row is set apart so.
+    if all(row[0].startswith("#") for _, row in above) and not cells[0].startswith("#"):
+        return True  # comments
+    has_sentence_above = any(row[0].endswith((".", "?", "!")) for _, row in above)
+    if len(cells) == 1 and normalise(cells[0]) == "answer" and not has_sentence_above:
+        return True  # a title is always as wide as a table of one column
+    # Other rows as wide as the table are a title only if a blank row sets them apart, and not every row is set apart so.
     return line > _next_line(above[-1]) and bool(below) and below[0][0] == _next_line(rows[index])
 
 

@@ -145,7 +145,9 @@ def _records_in(fields: Record, path: Path, options: ReadOptions) -> list[Any]:
         index = fields.get("index")
         return _with_index(index, rows) if isinstance(index, list) and len(index) == len(rows) else rows
     if fields and all(isinstance(value, dict) for value in fields.values()):
-        inner_keys = list(dict.fromkeys(key for value in fields.values() for key in value))
+        inner_keys = list(
+            dict.fromkeys(key for value in sorted(fields.values(), key=len, reverse=True) for key in value)
+        )
         has_inner_answers = any(_is_record(value, options) for value in fields.values())
         if not _is_record(fields, options) and (
             has_inner_answers or all(map(str.isdigit, fields))

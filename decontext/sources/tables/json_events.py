@@ -30,7 +30,7 @@ class Event(NamedTuple):
 
 
 def json_events(stream: IO[str], path: Path) -> Iterator[Event]:
-    found, line, waiting = ijson.sendable_list(), 1, ""
+    found, line, waiting, started = ijson.sendable_list(), 1, "", False
     # The C back end would turn half a surrogate pair into "?", and refuse integers of over 64 bits.
     parser = ijson.get_backend("python").basic_parse_coro(found, multiple_values=True)
     try:
@@ -42,12 +42,14 @@ def json_events(stream: IO[str], path: Path) -> Iterator[Event]:
                 parser.send(_LENIENT.sub(_standard_form, settled[0]).encode() + b" ")  # the space ends a number
                 waiting = waiting[settled.end() :]
             yield from (Event(line, *event) for event in found)
+            started = started or bool(found)
             found.clear()
             if text.endswith(("\n", "\r")):
                 line += 1
         if waiting:
             raise ValueError("it ends in the middle of a value")
-        parser.close()
+        if started:  # an empty file has no records, and is no fault
+            parser.close()
     except (ijson.JSONError, ValueError) as error:
         raise DecontextError(
             f"{path}, line {line}: cannot read this JSON ({error}). "
