@@ -25,6 +25,7 @@ _HUB_LICENCES = frozenset(
     osl-3.0 other pddl postgresql unknown unlicense wtfpl zlib
     """.split()
 )
+_SHOWN_IF_SET = ("spacy_model", "chunk_words", "no_header", "limit")
 _SPLIT_ORDER = {"train": 0, "validation": 1, "test": 2}
 
 
@@ -97,12 +98,14 @@ def describe(manifest: RunManifest, heading: str, config: str = DEFAULT_CONFIG) 
         "Input hash": source.hash,
         "Model": f"{model.name or 'none'}{fallback}",
         "Model hash": model.hash,
+        **({"Number format": model.number_format} if model.number_format else {}),
         **{
             key.replace("_", " ").capitalize(): _plain(value)
             for key, value in asdict(settings).items()
-            if key not in ("columns", "answer_column", "credit") and (value or key != "spacy_model")
+            if key not in ("columns", "answer_column", "credit") and (value or key not in _SHOWN_IF_SET)
         },
     }
+    has_chunks = manifest.export is None and counts.chunks > 0
     pools = manifest.pools.questions if manifest.pools else {}
     statistics = {
         **{f"Rows in {split}": rows for split, rows in counts.rows_by_split.items()},
@@ -113,6 +116,7 @@ def describe(manifest: RunManifest, heading: str, config: str = DEFAULT_CONFIG) 
         "Mentions resolved": counts.mentions_resolved,
         "Pronouns resolved": counts.pronouns_resolved,
         "Edits": counts.edits,
+        **({"Chunks": counts.chunks, "Chunks that carry a sentence": counts.chunks_that_carry} if has_chunks else {}),
         **{f"Pools in {split}": count for split, count in pools.items()},
     }
     stated = markdown_text(", ".join(source.licences))
@@ -127,6 +131,7 @@ def describe(manifest: RunManifest, heading: str, config: str = DEFAULT_CONFIG) 
         if manifest.export is None or manifest.export.rewritten
         else "**These are the answers before rewriting,** as a baseline for the run below.",
         *(_layouts(manifest.export, heading) if manifest.export else _columns(manifest, heading)),
+        *(_chunks(manifest, heading, part_name(config, "chunks")) if has_chunks else ()),
         f"{heading} Statistics",
         _table("Figure", "Count", {markdown_text(key): f"{value:,}" for key, value in statistics.items()}),
         f"{heading} Provenance",
@@ -147,6 +152,26 @@ def _columns(manifest: RunManifest, heading: str) -> list[str]:
     if manifest.settings.keep_chains:
         columns["chains"] = "the mentions that the resolver found to be of one entity or event"
     return [f"{heading} Columns", _table("Column", "Content", columns), "The other columns are the input's."]
+
+
+def _chunks(manifest: RunManifest, heading: str, config: str) -> list[str]:
+    about = (
+        f"The config {markdown_text(config)} has a row per chunk. Each text is cut between sentences, where the "
+        f"fewest references break, into chunks of at most {manifest.settings.chunk_words:,} own words; a longer "
+        "sentence, code block or table row stays whole. A broken reference is mended by an edit, or by carrying the "
+        "sentence that it needs. Show and embed `text` under `title`."
+    )
+    columns = {
+        "index": "the chunk's number within its text",
+        "title": "the question or title, then the headings that the chunk stands under",
+        "text": "the carried and own sentences in order, with the edits made; … marks sentences left out",
+        "start, end": "its own span, in code points of the original",
+        "carried": "the spans of the sentences from outside that it needs",
+        "edits": "the replacements in this chunk, as in the rows",
+        "stands_alone": "the model's probability that it can be understood alone",
+    }
+    others = "The other columns are the input's. One that has a name from this table has `source_` in front."
+    return [f"{heading} Chunks", about, _table("Column", "Content", columns), others]
 
 
 def _layouts(export: ExportRecord, heading: str) -> list[str]:

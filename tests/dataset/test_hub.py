@@ -1,11 +1,14 @@
 """The real huggingface_hub and datasets clients, against the stand-in."""
 
+import io
 import json
 import uuid
 from types import SimpleNamespace
 
 import datasets
 import huggingface_hub
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support.commands import invoke, manifest, output_rows, write_answers, write_jsonl
 from support.reading import answer, dump, question, read, read_splits, refusal
@@ -13,6 +16,7 @@ from support.reading import answer, dump, question, read, read_splits, refusal
 from decontext.dataset import card as cards
 from decontext.dataset.hub import push, retries
 from decontext.dataset.hub import repository as layouts
+from decontext.dataset.schema import CHUNK_SCHEMA
 
 
 @pytest.fixture
@@ -63,6 +67,29 @@ def test_a_second_push_removes_our_stale_shards_and_nothing_else(tmp_path, hub, 
     ]
     assert b"A note of mine." in repository.files["README.md"]
     assert repository.files["README.md"].count(b"The text was changed") == 1
+
+
+@pytest.mark.parametrize(("config", "chunks"), [("default", "chunks"), ("short", "short-chunks")])
+def test_chunks_are_a_config_that_the_card_describes(tmp_path, hub, repo, run, config, chunks):
+    run(3, "--chunk-words", 1, "--push", repo, "--config-name", config)
+    rows = loaded(repo, chunks)
+    assert rows == datasets.load_dataset(str(tmp_path / "out"), "chunks")["train"].to_list()
+    assert len(rows) > len(loaded(repo)) == 3
+    card = hub.repositories[repo].files["README.md"].decode()
+    assert f"The config {chunks} has a row per chunk" in card
+    assert f"| Chunks | {len(rows)} |" in card
+    assert all(name in card for name in CHUNK_SCHEMA.names)
+
+    run(3, "--keep-chains", "--push", repo, "--config-name", config)
+    files = hub.repositories[repo].files
+    assert not [name for name in files if "chunks" in name]
+    assert b"chunks" not in files["README.md"].lower()
+    assert b"| chains |" in files["README.md"]
+
+
+def test_a_run_does_not_take_the_name_of_another_s_chunks(hub, repo, run):
+    run(1, "--chunk-words", 1, "--push", repo, "--config-name", "a")
+    assert "already has a config 'a-chunks'" in run(1, "--push", repo, "--config-name", "a-chunks", status=2).stderr
 
 
 def test_variants_share_a_repository(hub, repo, run):
@@ -227,15 +254,16 @@ def test_an_error_page_from_the_validator_is_retried(hub, repo, run, sound_answe
     assert len(loaded(repo)) == 1
 
 
-def test_a_fault_of_xet_s_storage_is_retried(hub, repo, run, monkeypatch):
+@pytest.mark.parametrize(("route", "status"), [("/xorbs/", 503), ("/xet-write-token/", 429)])
+def test_a_fault_that_outlasts_xet_s_own_retries_is_retried(hub, repo, run, monkeypatch, route, status):
     pytest.importorskip("hf_xet")
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", False)
-    monkeypatch.setenv("HF_XET_CLIENT_RETRY_MAX_ATTEMPTS", "0")  # its own retries take minutes
+    monkeypatch.setenv("HF_XET_CLIENT_RETRY_BASE_DELAY", "1ms")  # its own retries take minutes
     monkeypatch.setenv("HF_XET_TELEMETRY_ENABLED", "false")
     monkeypatch.setenv("HF_XET_DATA_DEFAULT_CAS_ENDPOINT", f"{hub.url}/xet")  # so that nothing leaves loopback
-    hub.faults += [("/xorbs/", 503)] * 2
-    assert "Trying again" in run(1, "--push", repo).stderr
-    assert not hub.faults
+    monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=lambda seconds: hub.faults.clear()))
+    hub.faults += [(route, status)] * 100
+    assert f"The Hub answered {status}. Trying again" in run(1, "--push", repo).stderr
     assert hub.xet_uploads
     assert "default/data/train-00000.parquet" in hub.repositories[repo].files
 
@@ -281,10 +309,12 @@ def test_a_large_push_goes_on_where_it_stopped(tmp_path, hub, repo, run, small_l
     assert hub.repositories[repo].head == head
 
 
-def their_dataset(hub, repo, config):
+def their_dataset(hub, repo, config, suffix="parquet"):
     """A dataset as `push_to_hub` lays it out, or, without a config, as someone uploads a file."""
     card = f"---\nconfigs:\n- config_name: {config}\n  data_files: [{{split: train, path: {config}/train-*}}]\n---\n"
-    files = {f"{config or 'data'}/train-0.jsonl": b'{"theirs": 1}\n'}
+    content = io.BytesIO()
+    pq.write_table(pa.table({"theirs": [1]}), content)
+    files = {f"{config or 'data'}/train-0.{suffix}": content.getvalue() if suffix == "parquet" else b"theirs\n1\n"}
     return hub.add(repo, files | ({"README.md": card.encode()} if config else {}), private=True)
 
 
@@ -310,6 +340,11 @@ def test_someone_else_s_config_stays_the_default(hub, repo, run, theirs):
     run(2, "--push", repo, "--config-name", "rewritten")
     assert loaded(repo) == [{"theirs": 1}]
     assert len(loaded(repo, "rewritten")) == 2
+
+
+def test_parquet_is_not_put_beside_a_config_in_another_format(hub, repo, run):
+    their_dataset(hub, repo, "raw", "csv")
+    assert "'raw'" in run(1, "--push", repo, "--config-name", "a", status=2).stderr
 
 
 def test_the_first_run_stays_the_default_until_one_is_named_so(hub, repo, run):

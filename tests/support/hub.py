@@ -141,7 +141,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def xet_storage(self, path):
         """Take uploads in Xet's format, without putting the files together again."""
-        if self.command != "POST" or "/v2/" in path:
+        if self.command != "POST" or not path.startswith(("/xet/v1/xorbs/", "/xet/v1/shards")):
             return self.reply({}, 404)
         self.server.xet_uploads += "shards" in path
         return self.reply({"was_inserted": True, "result": 1})

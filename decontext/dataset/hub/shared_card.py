@@ -1,5 +1,6 @@
 """The card of a Hub repository that several runs share. Each owns its configs and one marked section."""
 
+import fnmatch
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +9,7 @@ import yaml
 from huggingface_hub import CardData, DatasetCard
 
 from decontext.dataset.card import CONTENT_NOTE, DEFAULT_CONFIG, ConfigEntry, card_text, front_matter
+from decontext.dataset.folder import CARD
 from decontext.dataset.hub.repository import Repository
 from decontext.errors import DecontextError
 from decontext.support.display import markdown_text
@@ -66,6 +68,18 @@ def _merged_configs(
             f"{repository.name} already has a config {taken[0]!r} with other files. Choose another --config-name, "
             "or remove that config from the card."
         )
+    # `datasets` reads all the configs of a repository in the format of the first.
+    unlike = [
+        name
+        for name in repository.files
+        if not (name.endswith(".parquet") or repository.is_ours(name) or name in (CARD, ".gitattributes"))
+    ]
+    for entry in others:
+        if any(fnmatch.filter(unlike, path) for path in _paths(entry)):
+            raise DecontextError(
+                f"The config {_name(entry)!r} of {repository.name} is not Parquet, and `datasets` cannot load a "
+                "repository whose configs differ in format. Name another repository."
+            )
     was_default = any(entry.get("default") for entry in earlier if entry not in others)
     if ours and home != DEFAULT_CONFIG and (was_default or not others):
         ours[0]["default"] = True

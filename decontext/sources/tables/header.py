@@ -66,7 +66,7 @@ def _is_header(rows: Sequence[GridRow], index: int, options: ReadOptions) -> boo
     has_sentence_above = any(row[0].endswith((".", "?", "!")) for _, row in above)
     if len(cells) == 1 and normalise(cells[0]) == "answer" and not has_sentence_above:
         return True  # a title is always as wide as a table of one column
-    # Other rows as wide as the table are a title only if a blank row sets them apart, and not every row is set apart so.
+    # Other wide rows are a title only if a blank row sets them apart, and the table is not double-spaced.
     return line > _next_line(above[-1]) and bool(below) and below[0][0] == _next_line(rows[index])
 
 

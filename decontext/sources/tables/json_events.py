@@ -37,7 +37,7 @@ def json_events(stream: IO[str], path: Path) -> Iterator[Event]:
         while text := stream.readline(max(1 << 16, len(waiting))):
             waiting += text
             if len(waiting) > MAX_RECORD:
-                raise ValueError(f"a value may hold at most {MAX_RECORD:,} characters")
+                raise ValueError(f"a string may hold at most {MAX_RECORD:,} characters")
             if settled := _SETTLED.match(waiting):
                 parser.send(_LENIENT.sub(_standard_form, settled[0]).encode() + b" ")  # the space ends a number
                 waiting = waiting[settled.end() :]
