@@ -44,5 +44,5 @@ def chunk_metadata(chunk: Chunk, shift: int = 0) -> dict[str, str | float]:
         TITLE: chunk.title,
         "chunk_index": chunk.index,
         "carried": json.dumps([[shift + start, shift + end] for start, end in chunk.carried]),
-        "stands_alone": chunk.stands_alone,
+        "stands_alone": float(chunk.stands_alone),
     }
