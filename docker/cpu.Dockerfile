@@ -1,5 +1,8 @@
 # From the repository's root: docker build -f docker/cpu.Dockerfile -t decontext .
-FROM python:3.12-slim
+# Every node of a Ray cluster must have the same Python, to the last digit, and the same Ray.
+ARG PYTHON_VERSION=3.12.12
+FROM python:${PYTHON_VERSION}-slim
+ARG RAY_VERSION=2.61.0
 
 COPY docker/install.sh /tmp/install.sh
 COPY pyproject.toml README.md LICENSE NOTICE /src/

@@ -1,5 +1,6 @@
 """The command and its subcommands."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -41,3 +42,6 @@ def main(
     ] = False,
 ) -> None:
     """Rewrite Q&A answers so that their sentences stand alone. Try `decontext run`, which uses a bundled sample."""
+    # PyTorch reads this when it is imported. By default its threads spin while they wait for each other, and so keep
+    # the core from the very thread that they wait for if another program is running.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

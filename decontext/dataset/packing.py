@@ -63,7 +63,8 @@ def unpack(packed: bytes) -> Resolution | None:
     except zlib.error:
         return None
     token_count, mention_count, chain_count, need_count, sentence_count, *other_names = json.loads(header)
-    names, float_bytes = [*_COMMON_NAMES, *other_names], 8 * (mention_count + (need_count or 0))
+    names: list[Any] = [*_COMMON_NAMES, *other_names]
+    float_bytes = 8 * (mention_count + (need_count or 0))
     floats, integers = iter(_from_planes("d", body[:float_bytes])), iter(_from_planes("i", body[float_bytes:]))
 
     def take(count: int | None) -> list[int]:

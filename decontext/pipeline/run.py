@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from typing import Any
@@ -48,7 +48,7 @@ class Report:
 
     manifest: RunManifest
     effort: Effort | None  # None: every shard was finished before
-    notes: dict[str, str]  # on how the input was read, by topic
+    notes: Mapping[str, str]  # on how the input was read, by topic
 
     def check_failures(self, consequence: str) -> None:
         """Raise if so many rows failed that the output should not be used."""

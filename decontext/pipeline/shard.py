@@ -86,12 +86,18 @@ class ShardRewriter:
             values(source.columns.answer),
             values(source.columns.question if uses_title else None),
             values(source.columns.clusters if settings.takes_clusters else None),
-            ["html"] * len(table) if source.is_dump else values(source.columns.markup),
+            values(source.columns.markup),
             strict=True,
         )
         flatten = source.is_dump and not self.job.keep_markup
         return [
-            Item(text or "", None if title is None else str(title), clusters, markup=markup, flatten=flatten)
+            Item(
+                text or "",
+                title=None if title is None else str(title),
+                clusters=clusters,
+                markup="html" if source.is_dump else markup,
+                flatten=flatten,
+            )
             for text, title, clusters, markup in columns
         ]
 

@@ -18,7 +18,7 @@ class DiskMap(Generic[AnyStr]):
     """
 
     def __init__(self, path: Path | None = None, *, keep_if_damaged: bool = False) -> None:
-        self.path = path
+        self.path: Path | None = path
         with self._as_os_error():
             if not self._open() and path is not None:
                 self.close()

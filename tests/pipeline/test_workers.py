@@ -7,6 +7,7 @@ from concurrent.futures import Future, wait
 from contextlib import closing
 from types import SimpleNamespace
 
+import psutil
 import pyarrow as pa
 import pytest
 import torch
@@ -242,13 +243,31 @@ def test_what_is_asked_of_a_ray_cluster(cluster, device, workers, asked):
     assert count_actors(cluster, device, workers, rows=10**6) == asked
 
 
-def test_a_plain_run_and_its_feeders_import_no_more_than_they_need(tmp_path):
+def test_a_worker_ends_with_a_parent_that_is_killed():
     script = """
 import sys
+from decontext.pipeline.executors.handles import Subprocess
+worker = Subprocess(dict)
+print(worker.call("get", "key", "started"), flush=True)
+sys.stdin.read()
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.readline().strip() == b"started"
+        children = psutil.Process(parent.pid).children()
+        parent.kill()
+        parent.communicate(timeout=120)  # the pipe closes once every process that holds it has ended
+    assert children
+
+
+def test_a_plain_run_and_its_feeders_import_no_more_than_they_need(tmp_path):
+    script = """
+import os, sys
 import decontext.pipeline.executors.workers, decontext.resolvers.windowed.predictions
-assert not {"torch", "pyarrow"} & set(sys.modules)
 from decontext.cli.main import app
+assert not {"torch", "pyarrow"} & set(sys.modules)
+os.environ.pop("OMP_WAIT_POLICY", None)
 app(sys.argv[1:], standalone_mode=False)
+assert os.environ["OMP_WAIT_POLICY"] == "PASSIVE"
 assert not {"datasets", "spacy", "py7zr", "openpyxl", "ray", "transformers"} & set(sys.modules)
 """
     source = write_jsonl(tmp_path / "in.jsonl", [{"answer": ANSWERS[0]}])
