@@ -18,7 +18,7 @@ _DEPTHS: dict[BlockKind, int] = {"list": 0, "table": 0, "item": 1, "header": 1, 
 
 _RULE = r"(?:={3,}|-{3,}|~{3,}|\*{3,}|\^{3,})[ \t]*\r?"
 _UNDERLINED = re.compile(rf"(?:\A|\n[ \t\r]*\n)((?:{_RULE}\n)? *(\w[^\n]{{0,100}})(?<![.,;:\r])\r?\n({_RULE}))$", re.M)
-_HASHED = re.compile(r"(?:\A|\n[ \t\r]*\n)((#{1,6}) [^\n]{1,200})(?=\n[ \t\r]*\n)")
+_HASHED = re.compile(r"(?:\A|\n[ \t\r]*\n)((#{1,6}) [^\w\n]{0,3}\w[^\n]{0,200})(?=\n[ \t\r]*\n)")
 _MARKER = r"[ \t]{0,12}(?:[-*+•]|\(?\d{1,2}[.)]|\(?[a-z]\))[ \t]+\S"
 _ITEM = re.compile(rf"^{_MARKER}[^\n]*(?:\n(?!{_MARKER})[ \t]*[^\s|][^\n]*)*", re.MULTILINE)
 _TABLE = re.compile(r"^(\|[^\n]*\n\|[-:| ]+\r?)$((?:\n\|[^\n]*)*)", re.MULTILINE)

@@ -24,7 +24,9 @@ _REGIONS: dict[str, Region] = {
 _BLOCKS: dict[str, BlockKind] = {
     "ul": "list",
     "ol": "list",
+    "dl": "list",
     "li": "item",
+    "dt": "item",
     "table": "table",
     "tr": "row",
     "td": "cell",
@@ -81,7 +83,8 @@ class HtmlWalker(HTMLParser):
         elif tag in _REGIONS and kind == "close":
             self.builder.close(tag, end)
         self.builder.line_break(_BREAKS.get(tag, 0))
-        if kind != "void" and (tag in _BLOCKS or tag in _HEADING_LEVELS):
+        ends_term = (kind, tag) == ("close", "dt")  # a term and its definition are one item
+        if kind != "void" and not ends_term and (tag in _BLOCKS or tag in _HEADING_LEVELS):
             self._block(tag, opens=kind == "open")
 
     def _block(self, tag: str, *, opens: bool) -> None:

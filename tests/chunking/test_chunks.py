@@ -48,6 +48,11 @@ def test_a_list_keeps_its_lead_in(chunker):
     assert texts(chunks)[-1] == "You will need:\n…\n- some salt"
 
 
+def test_a_definition_keeps_its_term(chunker):
+    source = "<dl><dt>mail</dt><dd>Owns mailboxes.</dd><dt>lp</dt><dd>Owns printers. Rarely used.</dd></dl>"
+    assert texts(chunker.chunk(f"<div>{source}</div>", chunk_words=2))[-1] == "lp\n…\nRarely used."
+
+
 def test_an_html_row_keeps_its_header_and_its_columns(chunker):
     rows = "<tr><th>Name<th>Size<th>Note<tr><td>a<td>1<td>old<tr><td>b &amp; c<td><td>new"
     assert texts(chunker.chunk(f"<table>{rows}</table>", chunk_words=1))[-1] == "Name | Size | Note\n…\nb & c | | new"
