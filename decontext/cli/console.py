@@ -42,6 +42,8 @@ def reporting(recovery: str = "") -> Iterator[None]:
         raise
     except (RunError, OSError) as error:
         fail(f"Error: {str(error).rstrip('.')}. {recovery}".strip(), 1)
+    except MemoryError:
+        fail(f"Error: There is not enough memory. {recovery}".strip(), 1)
     except DecontextError as error:
         fail(f"Error: {error}", 2)
     except KeyboardInterrupt:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import Future, wait
 from contextlib import closing
+from dataclasses import replace
 from types import SimpleNamespace
 
 import psutil
@@ -22,7 +23,9 @@ from decontext.engine import Engine, Item
 from decontext.errors import RunError
 from decontext.pipeline import shard
 from decontext.pipeline.executors import local, resources
+from decontext.pipeline.executors.handles import InProcess
 from decontext.pipeline.executors.local import fitting_workers, local_pool
+from decontext.pipeline.executors.pool import Roster
 from decontext.pipeline.executors.ray import count_actors
 from decontext.pipeline.executors.workers import ModelWorker
 from decontext.pipeline.job import Job
@@ -111,6 +114,16 @@ def test_a_text_that_fails_on_the_device_fails_alone(own, rewrite, on_gpu, monke
     with local_pool(own, 2, rows=0) as pool:
         (results,) = rewrite(pool, [[Item("x"), Item("The pump leaks. Fix it.")]])
     assert [result.failure is None for result in results] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"number_format": "int4"}, "in int4"), ({"code_hash": "old"}, "differs"), ({"model_hash": "old"}, "differs")],
+)
+def test_a_worker_unlike_the_others_gets_no_work(own, change, cause):
+    roster = Roster([InProcess(own)], replace(own.facts(), **change))
+    with pytest.raises(RunError, match=cause), roster.borrow():
+        pytest.fail("it was lent")
 
 
 def test_a_gpu_s_own_process_takes_over_from_the_parent(own, rewrite, expected, on_gpu, monkeypatch):

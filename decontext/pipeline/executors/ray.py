@@ -6,11 +6,12 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any
 from unittest.mock import patch
 
+from decontext.engine import Engine
 from decontext.errors import DecontextError, RunError
 from decontext.pipeline.executors.handles import Builder, Host
 from decontext.pipeline.executors.pool import Roster, WorkerLostError, WorkerPool
@@ -42,21 +43,26 @@ class RayCluster:
             resources = ray.cluster_resources()
             if device == "cuda" and self.address is None and not resources.get("GPU"):
                 raise DecontextError("Ray finds no GPU on this machine. Use --device cpu or auto.")
-            cpus, gpus = count_actors(resources, device, workers, rows)
+            cpus, gpus = count_actors(resources, device if _can_use_gpu(own.engine) else "cpu", workers, rows)
             builder, feeders = own.copy_builder("cuda" if gpus else "cpu"), []
             if gpus and own.engine.can_be_fed:
                 models = [Actor(ray, builder, num_cpus=0, num_gpus=1) for _ in range(gpus)]
                 feeders = [Actor(ray, own.feeder_builder(), num_cpus=1) for _ in range(cpus)]
+                _first_ready(feeders)
             else:
-                share = math.floor(100 / math.ceil(cpus / gpus)) / 100 if gpus else 0
+                share = (100 // math.ceil(cpus / gpus)) / 100 if gpus else 0  # of a GPU, rounded down
                 models = [Actor(ray, builder, num_cpus=1, num_gpus=share) for _ in range(cpus)]
-            first = _first_ready(models)
-            facts = WorkerFacts(model_hash=own.facts().model_hash, number_format=first.call("facts").number_format)
+            # The nodes decide the number format. The code and the model must be this process's.
+            facts = replace(own.facts(), number_format=_first_ready(models).call("facts").number_format)
             rosters = [Roster(feeders, WorkerFacts()), Roster(models, facts)] if feeders else [Roster(models, facts)]
-            with closing(
-                WorkerPool(*rosters, device="cuda on Ray" if gpus else "cpu on Ray", on_gpu=gpus > 0)
-            ) as pool:
+            place = "cuda on Ray" if gpus else "cpu on Ray"
+            with closing(WorkerPool(*rosters, device=place, on_gpu=gpus > 0)) as pool:
                 yield pool
+
+
+def _can_use_gpu(engine: Engine) -> bool:
+    """Whether the resolver has a network, or is another package's and so may have one."""
+    return engine.loaded.folder is None or hasattr(engine.loaded.resolver, "model")
 
 
 def count_actors(resources: dict[str, float], device: str, workers: int | None, rows: int) -> tuple[int, int]:
