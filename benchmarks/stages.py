@@ -15,9 +15,7 @@ def time_stages(model: str, texts: Sequence[str], cores: int) -> Counter[str]:
 def _time_share(model: str, texts: Sequence[str]) -> Counter[str]:
     import torch
 
-    from decontext.engine import Engine, ResolvedText
-    from decontext.markup.parse import parse
-    from decontext.networks.inputs.windows import split_pieces
+    from decontext.engine import Engine, Item, Prepared
     from decontext.settings import Settings
 
     torch.set_num_threads(1)
@@ -35,15 +33,13 @@ def _time_share(model: str, texts: Sequence[str]) -> Counter[str]:
 
         return call
 
-    read, tokenise = timed("Markup", parse), timed("Tokenising", split_pieces)
+    open_item, tokenise = timed("Markup", engine.steps.open), timed("Tokenising", resolver.stages.encode)
     resolver.model.encoder.forward = timed("Encoder", resolver.model.encoder.forward)
-    find = timed("Spans and tags", resolver.find)
-    rewrite = timed(
-        "Rewriting", lambda view, found, words: ResolvedText(view, found.resolution(words)).rewrite(engine.rules)
-    )
+    predict = timed("Spans, tags and needs", engine.predict)
+    rewrite = timed("Rewriting", lambda prepared, found: engine.finish(prepared, found).rewrite(engine.rules))
     for text in texts:
-        view = read(text, None)
-        pieced = tokenise(view.prose(), resolver.model.tokenizer)
-        rewrite(view, *find([pieced]), pieced.words)
-    seconds["Spans and tags"] -= seconds["Encoder"]
+        item = open_item(Item(text))
+        prepared = Prepared(item, list(map(tokenise, item.readings)))
+        rewrite(prepared, predict(prepared.inputs))
+    seconds["Spans, tags and needs"] -= seconds["Encoder"]
     return seconds

@@ -5,15 +5,16 @@ import json
 import re
 
 import pytest
-from support.commands import DATA, invoke, needs_data, output_rows, replay
+from support.commands import DATA, ROOT, invoke, needs_data, output_rows, replay
 
 pytestmark = needs_data
 
 
-def test_small_keeps_its_accuracy():
+def test_small_has_the_scores_that_are_stored_with_it():
     (row,) = json.loads(invoke("score", DATA / "coref/cqa.dev.jsonl.gz", "--model", "small", "--json").stdout)
-    assert row["edit_f1"] >= 65
-    assert row["default_precision"] >= 85
+    stored = json.loads((ROOT / "resolvers/bert-coref/small/scores.json").read_text())["cqa.dev"]
+    for key in ("edit_f1", "default_precision", "default_recall"):
+        assert row[key] == pytest.approx(stored[key], abs=2)  # another processor rounds in another way
 
 
 @pytest.mark.parametrize(("site", "pattern"), [("cardano", r"<code>.*?</code>"), ("quantumcomputing", r"\$\$.*?\$\$")])

@@ -1,13 +1,16 @@
 """The model card."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
 
+from decontext.model_folder.folder import SCORES
 from decontext.networks.settings import RankerSettings
+from decontext.resolvers.stored import read_manifest
 from decontext.support.display import markdown_text
-from decontext.training.recipe import CorpusSettings, Recipe
+from decontext.training.recipe import RECIPE, CorpusSettings, Recipe, read_recipe
 
 Scores = Mapping[str, float | None]
 
@@ -76,6 +79,20 @@ def model_card(
         ]
     differences = recipe.differences().strip()
     return "\n\n".join([*parts, "## How it differs from the original", differences, "## Limits", _LIMITS]) + "\n"
+
+
+def bundled_card(folder: Path) -> str:
+    """Return the card of a bundled model, from the recipes, manifest and scores in its folder."""
+    scores = json.loads((folder / SCORES).read_text(encoding="utf-8"))
+    earlier = [corpus for path in sorted(folder.glob("*-stage.toml")) for corpus in read_recipe(path).corpora]
+    return model_card(
+        folder.name,
+        read_recipe(folder / RECIPE),
+        read_manifest(folder).min_confidence,
+        {split: figures for split, figures in scores.items() if split != "curve"},
+        earlier_data=list(map(corpus_line, earlier)),
+        licence="cc-by-sa-4.0",
+    )
 
 
 def span_differences(ranker: RankerSettings) -> str:

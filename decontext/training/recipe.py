@@ -20,6 +20,8 @@ from decontext.support.display import markdown_text
 if TYPE_CHECKING:
     from decontext.training.loop import Task
 
+RECIPE = "recipe.toml"  # its name in a model folder
+
 Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0)]
 

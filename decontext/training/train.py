@@ -32,9 +32,9 @@ from decontext.training.card import Scores, listed_data, model_card
 from decontext.training.documents import choose_documents
 from decontext.training.fine_tune import fine_tuning_recipe
 from decontext.training.loop import Trainer
-from decontext.training.recipe import Recipe, TrainingSettings, parse_recipe, recipe_text
+from decontext.training.recipe import RECIPE, Recipe, TrainingSettings, parse_recipe, recipe_text
 
-CHECKPOINT, RECIPE, CARD = "checkpoint.safetensors", "recipe.toml", "README.md"
+CHECKPOINT, CARD = "checkpoint.safetensors", "README.md"
 
 _log = logging.getLogger(__name__)
 
