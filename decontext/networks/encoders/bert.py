@@ -41,6 +41,14 @@ class _Residual(nn.Module):
         return self.LayerNorm(self.dense(inputs) + skipped)
 
 
+def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+    """Attention over [S, heads, L, size]. For training in bfloat16 on a CPU, plain products beat the fused kernel."""
+    if not (torch.is_grad_enabled() and torch.is_autocast_enabled("cpu")):
+        return functional.scaled_dot_product_attention(query, key, value, mask)
+    scores = query * query.shape[-1] ** -0.5 @ key.transpose(2, 3)
+    return scores.masked_fill_(~mask, -torch.inf).softmax(-1) @ value
+
+
 class _Layer(nn.Module):
     def __init__(self, config: SimpleNamespace) -> None:
         super().__init__()
@@ -55,8 +63,7 @@ class _Layer(nn.Module):
             part for linear in self.attention["self"].values() for part in linear(states).split(states.shape[-1], -1)
         ]
         query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in projected)
-        attended = functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
-        states = self.attention["output"](attended, states)
+        states = self.attention["output"](_attend(query, key, value, mask).transpose(1, 2).flatten(2), states)
         return self.output(functional.gelu(self.intermediate["dense"](states)), states)
 
     @torch.no_grad()
