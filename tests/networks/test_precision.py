@@ -57,8 +57,8 @@ def test_our_bert_is_that_of_transformers(family):
     inputs = {"inputs_embeds": torch.randn(2, 7, 16), "attention_mask": torch.arange(7) < torch.tensor([[7], [4]])}
     for _ in range(2):
         torch.testing.assert_close(ours(**inputs).last_hidden_state, theirs(**inputs).last_hidden_state)
-        if "query" in ours.encoder["layer"][0].attention["self"]:
-            ours.fuse()
+        if "query" in ours.encoder.layer[0].attention["self"]:
+            ours.encoder.fuse()
 
 
 @needs_int8
@@ -82,7 +82,6 @@ def test_int8_is_right_on_a_processor_without_vnni():
     assert float(result) == pytest.approx(96)
 
 
-@needs_int8
 def test_int8_finds_nearly_the_same_links_and_exactly_so_in_any_batch(small, plain):
     resolver = small._engine.loaded.resolver
     assert (resolver.precision, plain.precision) == ("int8", "float32")

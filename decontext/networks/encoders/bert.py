@@ -70,9 +70,28 @@ class _Layer(nn.Module):
     def fuse(self) -> None:
         parts = list(self.attention["self"].values())
         fused = _Linear(parts[0].in_features, 3 * parts[0].in_features)
-        fused.weight.copy_(torch.cat([part.weight for part in parts]))
-        fused.bias.copy_(torch.cat([part.bias for part in parts]))
+        fused.weight = nn.Parameter(torch.cat([part.weight for part in parts]), requires_grad=False)
+        fused.bias = nn.Parameter(torch.cat([part.bias for part in parts]), requires_grad=False)
         self.attention["self"] = nn.ModuleDict({"fused": fused})
+
+
+class Layers(nn.Module):
+    """All that lies above the embeddings. Another runtime can take its place."""
+
+    def __init__(self, config: SimpleNamespace) -> None:
+        super().__init__()
+        self.layer: Any = nn.ModuleList(_Layer(config) for _ in range(config.num_hidden_layers))
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        """[S, L, H] and [S, L] give [S, L, H]."""
+        for layer in self.layer:
+            states = layer(states, mask[:, None, None])
+        return states
+
+    def fuse(self) -> None:
+        """Make each layer's queries, keys and values one product. The weights then lose their names."""
+        for layer in self.layer:
+            layer.fuse()
 
 
 class Bert(nn.Module):
@@ -89,8 +108,7 @@ class Bert(nn.Module):
                 "LayerNorm": nn.LayerNorm(shape.hidden_size, shape.layer_norm_eps),
             }
         )
-        layers = nn.ModuleList(_Layer(shape) for _ in range(shape.num_hidden_layers))
-        self.encoder: Any = nn.ModuleDict({"layer": layers})
+        self.encoder: Any = Layers(shape)
         self._first_position = shape.pad_token_id + 1 if shape.model_type == "roberta" else 0
 
     def get_input_embeddings(self) -> nn.Embedding:
@@ -101,11 +119,4 @@ class Bert(nn.Module):
         tables = self.embeddings
         positions = tables["position_embeddings"].weight.narrow(0, self._first_position, inputs_embeds.shape[1])
         states = tables["LayerNorm"](inputs_embeds + tables["token_type_embeddings"].weight[0] + positions)
-        for layer in self.encoder["layer"]:
-            states = layer(states, attention_mask[:, None, None])
-        return SimpleNamespace(last_hidden_state=states)
-
-    def fuse(self) -> None:
-        """Make each layer's queries, keys and values one product. The weights then lose their names."""
-        for layer in self.encoder["layer"]:
-            layer.fuse()
+        return SimpleNamespace(last_hidden_state=self.encoder(states, attention_mask))

@@ -1,10 +1,10 @@
-"""Matrix products in int8 on a CPU, for weights that do not learn.
+"""PyTorch's int8 matrix products on a CPU, for weights that do not learn.
 
+They serve training, and inference with encoders other than BERT and RoBERTa.
 Each row of an input has its own scale, and sums of integers are exact, so no result depends on other rows.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from decontext.networks.encoders.lora import LowRankLinear
+from decontext.networks.runtime.smoothing import layer_inputs, one_thread, smooth
 
 _ROW_STEP = 32  # oneDNN compiles and keeps a kernel for each shape that it meets, so only a few may reach it
 _ZERO = 128  # inputs are unsigned
@@ -48,11 +49,7 @@ def weight_levels() -> int:
 
 
 class Int8Affine:
-    """A frozen linear layer. While it keeps its weights, gradients pass through it to its input.
-
-    A few of a transformer's channels are far larger than the rest, and would leave them only a few levels. So the
-    input is centred, and part of each channel's spread moves into the weights (Xiao et al. 2023).
-    """
+    """A frozen linear layer. While it keeps its weights, gradients pass through it to its input."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None, sample: Tensor, *, keep_weights: bool = True) -> None:
         weight = weight.detach()
@@ -60,11 +57,7 @@ class Int8Affine:
         self.bias = torch.zeros(len(weight)) if bias is None else bias.detach()
         self.shift: tuple[Tensor, Tensor] | None = None
         if weight.shape[1] <= weight.shape[0]:  # a feed-forward block's wide side has no such channels
-            centre = sample.mean(0)
-            spread = (sample - centre).square().mean(0).sqrt()
-            factors = (spread.clamp(min=spread.median() + 1e-6) / weight.abs().amax(0).clamp(min=1e-6)).sqrt()
-            self.shift = -centre / factors, 1 / factors
-            self.bias, weight = self.bias + weight @ centre, weight * factors
+            weight, self.bias, self.shift = smooth(weight, self.bias, sample)
         self._forward = _Product(weight, weight_levels())
 
     def __call__(self, inputs: Tensor) -> Tensor:
@@ -105,17 +98,6 @@ class Int8Linear(nn.Module):
         return self.frozen(inputs)
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums that are split between threads differ in their last bit, and so, at times, does what is rounded."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
 @torch.no_grad()
 @one_thread()
 def use_int8(module: nn.Module, read_sample: Callable[[], object], *, keep_weights: bool = True) -> None:
@@ -125,15 +107,7 @@ def use_int8(module: nn.Module, read_sample: Callable[[], object], *, keep_weigh
         for name, layer in module.named_modules()
         if isinstance(layer, nn.Linear | LowRankLinear) and not layer.weight.requires_grad
     }
-    samples: dict[nn.Module, Tensor] = {}
-
-    def keep(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        samples[layer] = inputs[0].flatten(0, -2)
-
-    hooks = [layer.register_forward_pre_hook(keep) for layer in layers.values()]
-    read_sample()
-    for hook in hooks:
-        hook.remove()
+    samples = layer_inputs(layers.values(), read_sample)
     while layers:  # each layer's floats are freed before the next is converted
         name, layer = layers.popitem()
         if isinstance(layer, LowRankLinear):

@@ -12,8 +12,8 @@ from decontext.errors import RunError
 from decontext.networks.inputs.batch import Batch, group_by_size
 from decontext.networks.inputs.windows import PiecedText, Window, cut_windows
 from decontext.networks.layers import with_dummy
-from decontext.networks.runtime.int8 import one_thread
-from decontext.networks.runtime.prepare import Precision, computing_in, describe_precision, prepare_network
+from decontext.networks.runtime.prepare import Precision, computing_in, prepare_network
+from decontext.networks.runtime.smoothing import one_thread
 from decontext.networks.span_ranking.mention_scores import Spans
 from decontext.networks.span_ranking.model import Encoder, SpanModel, WindowModel
 from decontext.networks.span_ranking.needs import KINDS, OFFSETS, NeedScores
@@ -45,10 +45,10 @@ class WindowResolver(Generic[Model]):
         self.batch_pieces = _BATCH_PIECES["cpu"]
 
     def prepare_for_inference(self, device: str, *, full_precision: bool = False) -> Runtime:
-        self.precision = prepare_network(self.model, device, full_precision=full_precision)
+        self.precision, number_format = prepare_network(self.model, device, full_precision=full_precision)
         # Padding moves a float's last bit, and rounding to int8 can magnify that. So each window goes alone.
         self.batch_pieces = 1 if self.precision == "int8" else _BATCH_PIECES[self.model.device.type]
-        return Runtime(str(self.model.device), describe_precision(self.precision))
+        return Runtime(str(self.model.device), number_format)
 
     def resolve(self, texts: Sequence[str]) -> list[Resolution]:
         return self._read(texts, rank=True)
