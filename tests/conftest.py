@@ -16,6 +16,7 @@ os.environ.update(
     HF_TOKEN=TOKEN,
     HF_HUB_DISABLE_XET="1",
     HF_HUB_DISABLE_TELEMETRY="1",
+    ORT_DISABLE_TELEMETRY="1",
     HF_UPDATE_DOWNLOAD_COUNTS="0",
     NO_PROXY="127.0.0.1",
     no_proxy="127.0.0.1",

@@ -61,5 +61,7 @@ class RankerSettings:
     antecedents: Count = 30
     span_size: Count = 256
     pair_size: Count = 256
+    # Outside training, a span whose best coarse score is below this gets no antecedent, and no fine scores.
+    coarse_floor: Annotated[float, Field(le=0)] | None = None
     order: Count = 1  # each order above the first refines the spans once
     dropout: Dropout = 0.1

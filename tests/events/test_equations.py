@@ -59,9 +59,7 @@ def test_equations_1_and_5_a_link_adds_both_mention_scores_to_a_pair_score(stage
     assert set(scores) == {(i, j) for i in range(15) for j in range(i)}
     assert (with_dummy(typed.ranking.scores)[..., 0] == 0).all()
     first_layer = torch.cat([*fine.sides.weight.chunk(2), fine.product.weight, torch.eye(8)], dim=1)
-    features = ranker.features(
-        kept.spans, torch.arange(16).expand(1, 16, 16), kept.match, batch.sentences, batch.forms
-    )
+    features = ranker.features(kept.spans, torch.arange(16).expand(1, 16, 16), kept.match, batch)
     g, mention = kept.vectors[0], logsigmoid(kept.spans.scores[0])
     for (i, j), score in scores.items():
         hidden = first_layer @ torch.cat([g[i], g[j], g[i] * g[j], features[0, i, j]]) + sum(fine.sides.bias.chunk(2))

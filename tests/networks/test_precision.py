@@ -4,6 +4,7 @@ import os
 import platform
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
@@ -87,6 +88,16 @@ def test_int8_finds_nearly_the_same_links_and_exactly_so_in_any_batch(small, pla
     assert (resolver.precision, plain.precision) == ("int8", "float32")
     assert agreement(links(resolver), links(plain)) > 0.9
     assert resolver.resolve(ANSWERS) == [resolver.resolve([text])[0] for text in ANSWERS]
+
+
+def test_skipping_the_fine_scores_of_unlikely_spans_changes_no_link(plain):
+    ranker, skipping = plain.model.ranker, links(plain)
+    assert ranker.settings.coarse_floor is not None
+    ranker.settings = replace(ranker.settings, coarse_floor=None)
+    assert links(plain) == skipping
+    ranker.settings = replace(ranker.settings, coarse_floor=0)
+    assert len(links(plain)) <= len(skipping)
+    assert not plain.resolve(["Yes."])[0].chains  # no span is left for the fine stage
 
 
 def test_the_gpu_s_path_on_a_cpu_finds_the_links_of_single_texts(plain):

@@ -3,9 +3,13 @@
 import torch
 from torch import Tensor, nn
 
+from decontext.networks.inputs.batch import Batch
 from decontext.networks.layers import BUCKETS, MASKED, bucket, feature_embedding, pick
 from decontext.networks.settings import RankerSettings
 from decontext.networks.span_ranking.mention_scores import Spans
+
+Rows = Tensor | slice  # picks among the kept spans, the same ones in each window
+EVERY_ROW = slice(None)
 
 
 def head_match(heads: Tensor, forms: Tensor) -> Tensor:
@@ -46,16 +50,17 @@ class PairFeatures(nn.Module):
         self.words, self.sentences, self.spans = (feature_embedding(BUCKETS, self._SIZE, 1.0) for _ in range(3))
         self.output = nn.Linear(3 * self._SIZE + 5, settings.pair_size)
 
-    def forward(self, spans: Spans, candidates: Tensor, match: Tensor, sentences: Tensor, forms: Tensor) -> Tensor:
-        """Return [B, K, C, pair size] for `candidates` [B, K, C]."""
+    def forward(self, spans: Spans, candidates: Tensor, match: Tensor, batch: Batch, rows: Rows = EVERY_ROW) -> Tensor:
+        """Return [B, K, C, pair size] for `candidates` [B, K, C], or only these `rows` of K."""
+        sentences, forms, candidates = batch.sentences, batch.forms, candidates[:, rows]
 
         def difference(values: Tensor) -> Tensor:
-            return values[..., None] - pick(values, candidates)
+            return values[:, rows, None] - pick(values, candidates)
 
-        gap = spans.first[..., None] - pick(spans.last, candidates)
-        order = torch.arange(candidates.shape[1], device=candidates.device)[:, None]
+        gap = spans.first[:, rows, None] - pick(spans.last, candidates)
+        order = torch.arange(match.shape[1], device=candidates.device)[rows, None]
         flags = [
-            match.gather(2, candidates),
+            match[:, rows].gather(2, candidates),
             difference(pick(forms, spans.first)) == 0,
             difference(pick(forms, spans.last)) == 0,
             difference(spans.last - spans.first) == 0,
@@ -79,9 +84,10 @@ class FineScorer(nn.Module):
         self.product = nn.Linear(settings.span_size, settings.pair_size, bias=False)
         self.output = nn.Linear(settings.pair_size, 1)
 
-    def forward(self, vectors: Tensor, candidates: Tensor, features: Tensor) -> Tensor:
-        """Return [B, K, C]."""
+    def forward(self, vectors: Tensor, candidates: Tensor, features: Tensor, rows: Rows = EVERY_ROW) -> Tensor:
+        """Return [B, K, C], or only these `rows` of K, for which alone there are `features`."""
         anaphor, antecedent = self.sides(vectors).chunk(2, dim=-1)
-        product = self.product(vectors[:, :, None] * pick(vectors, candidates))
-        hidden = anaphor[:, :, None] + pick(antecedent, candidates) + product + features
+        candidates = candidates[:, rows]
+        product = self.product(vectors[:, rows, None] * pick(vectors, candidates))
+        hidden = anaphor[:, rows, None] + pick(antecedent, candidates) + product + features
         return self.output(nn.functional.gelu(hidden))[..., 0]

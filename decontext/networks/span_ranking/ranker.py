@@ -76,7 +76,15 @@ class SpanRanker(nn.Module):
             coarse_scores, valid = coarse_scores.masked_fill(~allowed, MASKED), valid & allowed
         coarse, candidates = coarse_scores.topk(min(self.settings.antecedents, coarse_scores.shape[2]))
         invalid = ~valid.gather(2, candidates)
-        features = self.features(spans, candidates, kept.match, batch.sentences, batch.forms)
+        floor = self.settings.coarse_floor
+        if floor is not None and not self.training and self.refiner is None and more_features is None:
+            # Most kept spans plainly have no antecedent, and the fine stage is the dearest.
+            unlikely = coarse[..., :1] < floor  # [B, K, 1]
+            rows = (~unlikely).any(0)[:, 0].nonzero()[:, 0]
+            features = self.features(spans, candidates, kept.match, batch, rows)
+            scores = coarse.index_add(1, rows, self.fine(vectors, candidates, features, rows).to(coarse.dtype))
+            return Ranking(kept, coarse_scores, candidates, scores.masked_fill(invalid | unlikely, MASKED))
+        features = self.features(spans, candidates, kept.match, batch)
         if more_features is not None:
             features = features + more_features(candidates)
 
