@@ -23,8 +23,8 @@ RESOLVER_HELP = (
     f"{', '.join(SPECS)}, stanza, or given to take chains from the input. `decontext resolvers` lists them all."
 )
 MODEL_HELP = (
-    "A model folder or a Hub id; for bert-coref also base (accurate; fetches RoBERTa-base once), small (fast, "
-    "bundled) or an AllenNLP archive. "
+    "A model folder or a Hub id; for bert-coref also base (accurate; fetches RoBERTa-base once), large (the most "
+    "accurate, and slow; fetches RoBERTa-large once), small (fast, bundled) or an AllenNLP archive. "
     "By default the resolver's bundled model: for bert-coref base, or small if base cannot be fetched."
 )
 Resolver = Annotated[str, Option(metavar="NAME", help=RESOLVER_HELP)]
