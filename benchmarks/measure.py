@@ -30,11 +30,11 @@ def write_answers(path: Path, answers: Iterable[str]) -> Path:
     return path
 
 
-def measure(arguments: Sequence[object]) -> Cost:
-    """Run Python with these arguments, start-up included."""
+def measure(arguments: Sequence[object], checkout: Path | None = None) -> Cost:
+    """Run Python with these arguments, start-up included. `-m decontext` takes the package in `checkout`, if given."""
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=log, stderr=log)
+        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=log, stderr=log, cwd=checkout)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
@@ -43,7 +43,8 @@ def measure(arguments: Sequence[object]) -> Cost:
     return Cost(time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
-def measure_run(answers: Iterable[str], *flags: object) -> Cost:
+def measure_run(answers: Iterable[str], *flags: object, checkout: Path | None = None) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
         source = write_answers(Path(scratch, "answers.jsonl"), answers)
-        return measure(["-m", "decontext", "run", source, "--out", Path(scratch, "out"), "--device", "cpu", *flags])
+        command = ["-m", "decontext", "run", source, "--out", Path(scratch, "out"), "--device", "cpu", *flags]
+        return measure(command, checkout)
