@@ -1,6 +1,7 @@
 """`decontext rewrite`."""
 
 import sys
+from io import BytesIO
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -67,7 +68,8 @@ def rewrite(
             )
         if (clusters is not None) != settings.takes_clusters:
             raise DecontextError("Pass --clusters with --resolver given, and with no other.")
-        item = Item(_standard_input() if text in (None, "-") else str(text), title, clusters)
+        source, encoding = _standard_input() if text in (None, "-") else (str(text), "utf-8")
+        item = Item(source, title, clusters)
         engine = Engine(settings, device)
         (resolved,) = engine.resolve([item])
         if explain:
@@ -81,7 +83,9 @@ def rewrite(
             result = "\n".join(map(_printed, resolved.chunks(engine.rules, chunk_words)))
         # As bytes, so that piped text keeps its line ends, and gains none.
         ending = "" if result.endswith("\n") or (text in (None, "-") and not sys.stdout.isatty()) else "\n"
-        sys.stdout.buffer.write((result + ending).encode("utf-8", "surrogateescape"))
+        # Any code page is read as Windows-1252, so only that gives its bytes back. A title may lie outside it.
+        encoding = encoding if encoding == "cp1252" and title is None else "utf-8"
+        sys.stdout.buffer.write((result + ending).encode(encoding, "surrogateescape"))
 
 
 def _printed(chunk: "Chunk") -> str:
@@ -89,9 +93,11 @@ def _printed(chunk: "Chunk") -> str:
     return f"{label.rstrip()}\n{chunk.text}\n"
 
 
-def _standard_input() -> str:
-    from decontext.support.text_files import decode
+def _standard_input() -> tuple[str, str]:
+    """Return the text and the name of its encoding."""
+    from decontext.support.text_files import decode, detect_encoding
 
     if sys.stdin.isatty():
         print("Type the text, then Ctrl-D.", file=sys.stderr)
-    return decode(sys.stdin.buffer.read())
+    data = sys.stdin.buffer.read()
+    return decode(data), detect_encoding(BytesIO(data))

@@ -143,7 +143,10 @@ def _prose(files: list[Path]) -> list[Path]:
 def _tables(files: Sequence[TableFile], root: Path, options: ReadOptions, log: ReadLog) -> LocatedInput:
     paths = [file.path for file in files]
     applying = {*COLUMN_OPTIONS, *table_options(paths, options, log)}
-    return LocatedInput("a table in this format", applying, partial(open_files, files), paths, root)
+    formats = " and ".join(sorted(filter(None, set(map(format_suffix, paths)))))
+    return LocatedInput(
+        f"a table ({formats})" if formats else "a table", applying, partial(open_files, files), paths, root
+    )
 
 
 def _note_unread(place: str, paths: Sequence[Path], log: ReadLog) -> None:

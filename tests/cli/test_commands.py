@@ -28,9 +28,10 @@ def test_rewrite_prints_only_the_text(toy):
     )
 
 
-def test_rewrite_leaves_the_other_bytes_of_standard_input_alone(toy):
-    result = invoke("rewrite", "--resolver", "toy", stdin=b"The pump leaks.\r\n\xff Fix it.")
-    assert result.stdout_bytes == b"The pump leaks.\r\n\xff Fix the pump."
+@pytest.mark.parametrize("other", [b"\xff", "Łódź".encode("cp1250"), "Да".encode("cp1251"), "é".encode() + b"\xff"])
+def test_rewrite_leaves_the_other_bytes_of_standard_input_alone(toy, other):
+    result = invoke("rewrite", "--resolver", "toy", stdin=b"The pump leaks.\r\n%b Fix it." % other)
+    assert result.stdout_bytes == b"The pump leaks.\r\n%b Fix the pump." % other
 
 
 def test_rewrite_with_given_chains():
@@ -47,7 +48,7 @@ def test_rewrite_with_given_chains():
         (["run", "--min-confidence", "nan"], "from 0 to 1"),
         (["run", "--model", "small", "--device", "tpu"], "Unknown device"),
         (["run", "--public"], "Add --push"),
-        (["run", "--revision", "main"], "for a Hub dataset"),
+        (["run", "--revision", "main"], "--revision cannot apply"),
         (["rewrite", "Text.", "--resolver", "given"], "--clusters"),
         (["score", "missing.jsonl"], "Cannot read missing.jsonl"),
         (["train", "missing.toml", "--data", "."], "Cannot read the recipe"),

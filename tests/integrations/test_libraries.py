@@ -12,6 +12,7 @@ from spacy.tokens import DocBin
 from support.toy import ToyResolver
 
 from decontext import DecontextError, Decontextualizer, RewriteColumn
+from decontext.networks.runtime import device as devices
 from decontext.resolvers import registry
 
 PRINTER, REWRITTEN = "Unplug the printer and open its tray.", "Unplug the printer and open the printer's tray."
@@ -67,6 +68,8 @@ def test_workers_load_their_own_model_on_a_machine_with_a_gpu(dataset, monkeypat
     monkeypatch.setitem(registry._LOADERS, "stanza", load)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(devices, "_cuda_fault", lambda device: None)
+    monkeypatch.setattr(devices, "_best_device", devices._best_device.__wrapped__)  # without its cache
 
     def third_row(processes, **options):
         function = RewriteColumn("body", resolver="stanza", model="stand-in", **options)

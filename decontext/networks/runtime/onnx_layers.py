@@ -105,7 +105,7 @@ def _cached(name: str, convert: Callable[[], bytes]) -> Path | bytes:
             with atomic(path) as partial:
                 partial.write_bytes(convert())
             return path
-    except OSError as error:
+    except (OSError, ValueError) as error:  # the second is for a file in a folder's place
         _log.info("The int8 encoder cannot be kept in the cache, so every start converts it again: %s", error)
         return convert()
 
