@@ -24,6 +24,7 @@ CHUNK_SIZES = (1, 50, 100)
 _BATCH = 32
 _EVERY_LINK = Rules(min_confidence=same_for_all(0))
 _THRESHOLDS = [*(step / 100 for step in range(100)), 0.995, 0.998, 0.999]
+_THRESHOLDS_RUN = 6
 _FEWEST_KEPT = 0.2  # of the right edits: a resolver that never edits is precise, but of no use
 
 
@@ -87,16 +88,24 @@ class Evaluation:
         return _rounded(figures)
 
     def choose_min_confidence(self) -> Mapping[str, float]:
-        verdicts = self.verdicts(replace(_EVERY_LINK, mode="coreference"))
+        """Return, for each kind of edit that has a target precision, the threshold that reaches it here."""
         return {
-            kind: choose_threshold(
-                [v for v in verdicts if v.edit.kind == kind and v.is_pronoun == (kind == "pronoun")],
-                spec.target_precision,
-                spec.lowest_confidence,
-            )
+            kind: self._threshold(kind, spec.target_precision, spec.lowest_confidence)
             for kind, spec in KINDS.items()
             if spec.target_precision is not None
         }
+
+    def _threshold(self, kind: str, target: float, lowest: float) -> float:
+        def run_at(threshold: float) -> list[Verdict]:
+            rules = Rules(
+                mode="pronoun" if kind == "pronoun" else "coreference", min_confidence=same_for_all(threshold)
+            )
+            return [v for v in self.verdicts(rules) if v.edit.kind == kind and v.is_pronoun == (kind == "pronoun")]
+
+        estimate = choose_threshold(run_at(0), target, lowest)
+        # A real run makes a few more edits than that counts, since an unsure antecedent gives way to a nearer one.
+        tried = [threshold for threshold in _THRESHOLDS if threshold >= estimate][:_THRESHOLDS_RUN]
+        return next((t for t in tried if (tally(run_at(t)).precision or 0) >= target), estimate)
 
     @cached_property
     def _as_read(self) -> list[Document]:
