@@ -85,3 +85,10 @@ def test_stored_resolutions_serve_a_new_run(stored, toy, tmp_path):
     ]
     assert carried[0] == carried[1]
     assert any(carried[0])
+
+
+@versions(2)
+def test_a_model_with_the_head_for_needs_gives_the_chunks_that_it_gave(stored):
+    text = "Check the pump. Then check the hose. Check the valve."
+    chunks = Decontextualizer(model=stored / "model").chunk(text, chunk_words=1)
+    assert [chunk.text for chunk in chunks] == [text[:15], "Check the pump. Then check the hose.", "Check the valve."]
