@@ -4,7 +4,8 @@
 
 Weights become int8. What training left frozen is not stored again: an adapter's encoder comes from the Hub, and the
 others share the bundled word pieces. Every figure is measured on the shrunken model. After a change to the rewriting
-rules, name the bundled folder itself: its weights then stay as they are.
+rules, name the bundled folder itself: its weights then stay as they are, and so do the scores that you skip. No rule
+bears on GAP or Winogender.
 """
 
 import argparse
@@ -43,7 +44,9 @@ def curve(evaluation: Evaluation) -> dict[float, list[float]]:
 def bundle(trained: Path, size: str, data: Path, skip: list[str]) -> None:
     recipe, manifest = read_recipe(trained / RECIPE), read_manifest(trained)
     folder = BUNDLED / recipe.resolver / size
-    if trained.resolve() != folder.resolve():
+    is_new = trained.resolve() != folder.resolve()
+    scores = {} if is_new else json.loads((folder / SCORES).read_text(encoding="utf-8"))
+    if is_new:
         folder.mkdir(parents=True, exist_ok=True)
         manifest = load_folder(trained, manifest).save(folder, bundled=True)
         write_text(folder / RECIPE, (trained / RECIPE).read_text(encoding="utf-8"))
@@ -58,7 +61,7 @@ def bundle(trained: Path, size: str, data: Path, skip: list[str]) -> None:
     dev, test = run("needs/cqa", "dev"), run("needs/cqa", "test")
     rules = Rules(min_confidence={**manifest.min_confidence, **dev.choose_min_confidence()})
     write_manifest(folder, replace(manifest, min_confidence=dict(rules.min_confidence)))
-    scores = {"cqa.dev": dev.scores(rules), "cqa.test": test.scores(rules)}
+    scores |= {"cqa.dev": dev.scores(rules), "cqa.test": test.scores(rules)}
     if getattr(manifest, "needs", False) and "titles" not in skip:
         titled = run("needs/cqa", "test", context="title", chunk_words=100)
         scores[TITLED] = titled.scores(rules) | titled.chunk_scores(rules)

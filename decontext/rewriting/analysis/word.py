@@ -23,6 +23,7 @@ _LABEL = re.compile(
     """,
     re.VERBOSE,
 )
+_CERTAIN_TAGS = {"'re": "VBP", "'ve": "VBP", "'m": "VBP", "'ll": "MD", "n't": "RB"}  # whatever a tagger says
 _ABBREVIATED = re.compile(r"vs?|[A-Z][a-z]{0,3}")
 
 
@@ -83,7 +84,8 @@ def _sentence_starts(view: View, tokens: Sequence[Token]) -> list[int]:
 def _around_protected(view: View, tokens: Sequence[Token], sentence_starts: list[int]) -> Iterator[Word]:
     def plain(start: int, end: int, tag: str) -> Iterator[Word]:
         if (text := view.text[start:end]).strip():
-            yield Word(start, end, text, _form(text), tag, bisect_right(sentence_starts, start))
+            form = _form(text)
+            yield Word(start, end, text, form, _CERTAIN_TAGS.get(form, tag), bisect_right(sentence_starts, start))
 
     ranges = iter(view.protected)
     upcoming, position = next(ranges, None), 0
