@@ -1,8 +1,9 @@
-"""Train a bert-coref model's tag head further, on all the tags in its recipe's corpora. Chains and needs stay as they are.
+"""Train a bert-coref model's tag head further, on all the tags in its recipe's corpora.
 
     python scripts/tune_tags.py out/small out/small-tagged --data DATA
 
-A recipe can afford only a small share of a treebank. With the encoder frozen, each text is encoded once, so this is cheap.
+A recipe can afford only a small share of a treebank. Here the encoder is frozen, so each text is encoded only once,
+and chains and needs stay as they are.
 """
 
 import argparse
