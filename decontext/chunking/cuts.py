@@ -11,9 +11,13 @@ from math import prod
 from decontext.chunking.leans import Lean
 
 MAX_CARRIED = 3
-LEANING_COST = 20.0  # of a chunk that does not stand alone
-LEANING_COST_PER_WORD = 1.5  # and for each of its own words
+# A chunk that does not stand alone costs a price for each of its own words, and for `LEANING_EXTRA_WORDS` more.
+# The price falls as the limit grows, since whoever asks for long chunks expects little to be repeated.
+LEANING_PRICE = 2.5
+LEANING_EXTRA_WORDS = 30
+HALF_PRICE_LIMIT = 80
 CHUNK_COST = 0.1  # of one more chunk, for each word that a chunk may hold
+_CROSSING_COST = 20.0  # a rough guess at a broken need's cost, which only picks the starts to try
 _STARTS_TRIED = 8  # for each end of a chunk, which keeps the cost low when chunks are long
 _CARRIES_TRIED = 2
 _EDGE = 8  # sentences at each end of a long chunk whose needs count while cuts are compared
@@ -61,7 +65,8 @@ class Cutter:
 
     def carry(self, own: range, *, edges_only: bool = False) -> Cut:
         """Return the cheapest chunk with these own sentences, which carries those that are worth their words."""
-        stake = LEANING_COST + LEANING_COST_PER_WORD * sum(self.words[own.start : own.stop])
+        price = LEANING_PRICE / (1 + self.limit / HALF_PRICE_LIMIT)
+        stake = price * (LEANING_EXTRA_WORDS + sum(self.words[own.start : own.stop]))
 
         def priced(carried: tuple[int, ...], broken: Collection[Lean]) -> Cut:
             stands_alone = prod((1 - lean.probability for lean in broken), start=1.0)
@@ -91,7 +96,7 @@ class Cutter:
     def _crossing(self, section: range) -> dict[int, float]:
         """Estimate what a cut before each sentence costs, from that sentence's own needs on earlier ones."""
         return {
-            number: LEANING_COST * sum(lean.probability for lean in self.leans[number] if lean.on[0] < number)
+            number: _CROSSING_COST * sum(lean.probability for lean in self.leans[number] if lean.on[0] < number)
             for number in section
         }
 
