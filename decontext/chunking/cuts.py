@@ -13,9 +13,12 @@ from decontext.chunking.leans import Lean
 MAX_CARRIED = 3
 # A chunk that does not stand alone costs a price for each of its own words, and for `LEANING_EXTRA_WORDS` more.
 # The price falls as the limit grows, since whoever asks for long chunks expects little to be repeated.
-LEANING_PRICE = 2.5
+LEANING_PRICE = 2.8
 LEANING_EXTRA_WORDS = 30
 HALF_PRICE_LIMIT = 80
+# The part of that cost which is saved once its own sentences' needs are met, even if what it carries leans in turn
+OWN_NEEDS_SHARE = 0.5
+CARRY_COST = 4  # on top of a carried sentence's words, so that a short one is not carried on a faint doubt
 CHUNK_COST = 0.1  # of one more chunk, for each word that a chunk may hold
 _CROSSING_COST = 20.0  # a rough guess at a broken need's cost, which only picks the starts to try
 _STARTS_TRIED = 8  # for each end of a chunk, which keeps the cost low when chunks are long
@@ -70,14 +73,15 @@ class Cutter:
 
         def priced(carried: tuple[int, ...], broken: Collection[Lean]) -> Cut:
             stands_alone = prod((1 - lean.probability for lean in broken), start=1.0)
-            cost = stake * (1 - stands_alone) + sum(self.words[number] for number in carried)
-            return Cut(own, carried, stands_alone, cost)
+            own_met = prod((1 - lean.probability for lean in broken if lean in own_needs), start=1.0)
+            saved = OWN_NEEDS_SHARE * own_met + (1 - OWN_NEEDS_SHARE) * stands_alone
+            return Cut(own, carried, stands_alone, stake * (1 - saved) + self._carrying(carried))
 
         leaning = (*own[:_EDGE], *own[-_EDGE:]) if edges_only and len(own) > 2 * _EDGE else own
-        broken = {lean for number in leaning for lean in self.leans[number] if not _is_met(lean, own, ())}
+        broken = own_needs = {lean for number in leaning for lean in self.leans[number] if not _is_met(lean, own, ())}
         best = current = priced((), broken)
         for _ in range(MAX_CARRIED):
-            spent = sum(self.words[number] for number in current.carried)
+            spent = self._carrying(current.carried)
             likeliest = nlargest(_CARRIES_TRIED, ((one.probability, one.on[0]) for one in broken if not one.is_mended))
             wanted = {number for _, number in likeliest}
             options = []
@@ -92,6 +96,9 @@ class Cutter:
             current, broken = min(options, key=lambda option: option[0].cost)
             best = min(best, current, key=lambda cut: cut.cost)
         return best
+
+    def _carrying(self, carried: tuple[int, ...]) -> int:
+        return sum(self.words[number] + CARRY_COST for number in carried)
 
     def _crossing(self, section: range) -> dict[int, float]:
         """Estimate what a cut before each sentence costs, from that sentence's own needs on earlier ones."""

@@ -25,11 +25,11 @@ class KindSpec:
     lowest_confidence: float = 0.75
 
 
-# The targets are two standard errors of the bundled dev set above the 90 and the 80 which should hold on new text.
+# The targets are two standard errors of the bundled dev set above the 92 and the 80 which should hold on new text.
 # A noun phrase already says something, so replacing it is worth less risk. No dev set labels enough events to go by.
 KINDS: Mapping[EditKind, KindSpec] = {
     "pronoun": KindSpec(
-        pronouns_in=("pronoun", "coreference"), default_confidence=0.5, target_precision=92, lowest_confidence=0.5
+        pronouns_in=("pronoun", "coreference"), default_confidence=0.5, target_precision=94, lowest_confidence=0.5
     ),
     "noun_phrase": KindSpec(noun_phrases_in=("coreference",), default_confidence=0.75, target_precision=85),
     "event": KindSpec(

@@ -111,6 +111,11 @@ CHANGED = {
         "Try {1 the vendor}. {1 They}'re cheap and have fast shipping.",
         "The vendor is cheap and has fast shipping.",
     ),
+    "a cut plural that opened its sentence": (
+        "{1 Researchers at the institute} count cars. We read {1 their} report.",
+        "We read the researchers' report.",
+    ),
+    "a label with a letter": ("{1 Micro B} is common. Most shops sell {1 it}.", "sell Micro B."),
     "twice if long": (
         "Get {1 the big red pot}, fill {1 it} and heat {1 it}.",
         "fill the big red pot and heat it.",

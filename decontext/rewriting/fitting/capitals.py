@@ -22,8 +22,9 @@ def has_positional_capital(choice: Choice) -> bool:
         return False
     # How the writer spells the word elsewhere is better evidence than its tag.
     capitalised, plain = word.text in passage.inner_spellings, word.form in passage.inner_spellings
+    is_lettered = len(following.text) == 1 and following.text != "I"  # "Micro B"
     opens_title = following.text[:1].isupper() and (
-        word.is_name or (following.text.istitle() and not following.is_name)
+        word.is_name or is_lettered or (following.text.istitle() and not following.is_name)
     )
     if opens_title or capitalised != plain:
         return plain and not opens_title

@@ -5,6 +5,7 @@ from decontext.rewriting.analysis import english, slot
 from decontext.rewriting.analysis.phrase import find_head
 from decontext.rewriting.analysis.word import FINITE_TAGS, NO_WORD, WordRun
 from decontext.rewriting.antecedents import Choice
+from decontext.rewriting.fitting.capitals import has_positional_capital
 from decontext.rewriting.fitting.fragments import is_identifier
 from decontext.syntax.word_lists import word_lists
 
@@ -132,7 +133,8 @@ def _needs_article(words: WordRun, choice: Choice, *, is_cut: bool) -> bool:
     )
     if replaces_definite or slot.follows_partitive(choice):
         return True
-    is_product = len(words) == 1 and head.text != head.form and not head.has_heading_capital
+    has_own_capital = not head.has_heading_capital and not (is_cut and has_positional_capital(choice))
+    is_product = len(words) == 1 and head.text != head.form and has_own_capital
     if (
         head.is_name
         or is_product
