@@ -1,6 +1,6 @@
 """Check CUDA's results against the CPU's, and measure its speed. It downloads nothing.
 
-    python benchmarks/cuda.py [ANSWERS]
+    python benchmarks/gpu.py [ANSWERS]
 
 `small` has its own weights. `base` and `large` get random weights of their shape over `small`'s word pieces, which
 cost the same; their links mean nothing, so their word vectors are compared instead of their edits.
