@@ -13,7 +13,7 @@ from decontext.cli.score import score_table
 def train(
     recipe: Annotated[
         Path,
-        Argument(metavar="RECIPE", help="A TOML recipe, or a bert-coref model to fine-tune: base, small or a folder."),
+        Argument(metavar="RECIPE", help="A TOML recipe, or a bert-coref model to fine-tune: a size or a folder."),
     ],
     data: Annotated[
         Path, Option(metavar="DIR", help="The folder of <corpus>.<split>.jsonl, .conllu, .conll or .tbf files.")

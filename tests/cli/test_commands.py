@@ -44,7 +44,7 @@ def test_rewrite_with_given_chains():
     [
         (["run", "missing.csv"], "no file or folder missing.csv"),
         (["run", "--resolver", "magic"], "Choose from bert-coref"),
-        (["run", "--model", "huge"], "Use base, small"),
+        (["run", "--model", "huge"], "Use base, large, small"),
         (["run", "--min-confidence", "nan"], "from 0 to 1"),
         (["run", "--model", "small", "--device", "tpu"], "Unknown device"),
         (["run", "--public"], "Add --push"),

@@ -175,6 +175,6 @@ def test_explain_shows_chains_edits_and_those_held_back(toy):
 def test_resolvers_lists_every_model_with_its_scores():
     rows = json.loads(invoke("resolvers", "--json").stdout)
     scored = {(row["resolver"], row["model"]): row for row in rows if "edit_f1" in row}
-    assert len(scored) == 6
+    assert len(scored) == 7
     assert scored["bert-coref", "base"]["note"] == "fetches FacebookAI/roberta-base once"
     assert all(row["resolver"] in invoke("resolvers").stdout for row in rows)

@@ -3,7 +3,7 @@ import os
 import shutil
 
 import pytest
-from support.commands import invoke, manifest, spawn
+from support.commands import ROOT, invoke, manifest, spawn
 
 from decontext import DecontextError, Decontextualizer, Mention, Token
 from decontext.resolvers.chains import join_links
@@ -40,9 +40,19 @@ def test_a_model_that_was_named_is_never_swapped():
     assert "--model small" in invoke("rewrite", PRINTER, "--model", "base", status=2).stderr
 
 
-def test_base(outer_environment):
-    result = spawn("rewrite", PRINTER, "--model", "base", env=outer_environment)
+@pytest.mark.parametrize("size", ["base", "large"])
+def test_a_size_that_fetches_its_encoder(outer_environment, size):
+    result = spawn("rewrite", PRINTER, "--model", size, env=outer_environment)
     assert result.stdout == "Unplug the printer and open the printer's tray.\n"
+
+
+def test_base_cuts_the_readme_s_answer_as_shown(outer_environment):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8").replace("**", "")
+    rows = [line.strip("| ").split(" | ") for line in readme.split("\n\n")[3].splitlines()[2:]]
+    answer, title = " ".join(plain for plain, _ in rows), "How do I get a bike to Amsterdam?"
+    result = spawn("rewrite", answer, "--title", title, "--chunk-words", 12, "--model", "base", env=outer_environment)
+    assert len(rows) == 4
+    assert all(chunk in result.stdout.splitlines() for _, chunk in rows)
 
 
 def test_a_model_from_the_hub(hub, small):
