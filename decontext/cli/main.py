@@ -1,5 +1,7 @@
 """The command and its subcommands."""
 
+import atexit
+import gc
 import os
 from typing import Annotated
 
@@ -45,3 +47,7 @@ def main(
     # PyTorch reads this when it is imported. By default its threads spin while they wait for each other, and so keep
     # the core from the very thread that they wait for if another program is running.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Importing PyTorch makes a great many objects, none of them garbage. Walking through them again and again, and
+    # once more at the exit, would take a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

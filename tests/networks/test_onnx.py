@@ -21,6 +21,7 @@ MASK = torch.arange(40) < torch.tensor([[40], [17], [1]])
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
+    onnx_layers.weight_levels()  # now, or its own small graph would be among those that a test counts
     monkeypatch.setattr(
         onnx_layers, "cached_assets_path", partial(onnx_layers.cached_assets_path, assets_dir=tmp_path)
     )
@@ -90,6 +91,12 @@ def test_a_damaged_copy_is_replaced(bert, cache):
 def test_it_works_where_the_cache_cannot_be_written(bert, cache):
     (cache / "decontext").write_text("a file in the folder's place")
     assert (read(converted(bert)) - read(bert)).norm() < 0.05 * read(bert).norm()
+
+
+def test_a_second_start_does_not_import_the_converter():
+    code = "import sys, decontext; decontext.Decontextualizer(model='small', device='cpu')('Fix it.'); "
+    for check in ("pass", "assert 'onnxruntime' in sys.modules and 'onnx' not in sys.modules"):
+        subprocess.run([sys.executable, "-c", code + check], check=True)
 
 
 def test_telemetry_is_off_before_the_runtime_is_imported():

@@ -1,6 +1,7 @@
 """BERT's layers as an int8 graph for ONNX Runtime.
 
 Each row of an input has its own scale. The stock quantiser gives them all one, and a loud row then drowns the rest.
+Converted graphs are cached, so raise `GRAPH_VERSION` in `onnx_layers.py` with any change here.
 """
 
 from collections.abc import Callable
@@ -13,8 +14,6 @@ from torch import Tensor, nn
 
 from decontext.networks.encoders.bert import Layers
 from decontext.networks.runtime.smoothing import layer_inputs, smooth
-
-VERSION = 2  # raise it with any change to the graph, so that no stale copy is taken from the cache
 
 _EXTENSIONS = "com.microsoft"  # the domain of ONNX Runtime's own operators
 _GELU_DEPTH = 0.17  # GELU's outputs are never below minus this

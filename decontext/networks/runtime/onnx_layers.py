@@ -16,7 +16,6 @@ from torch import Tensor, nn
 
 from decontext.networks.encoders.bert import Bert
 from decontext.networks.encoders.lora import merge_adapters
-from decontext.networks.runtime import onnx_graph
 from decontext.networks.runtime.smoothing import one_thread
 from decontext.support.files import atomic
 
@@ -25,6 +24,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 onnxruntime.disable_telemetry_events()
+
+GRAPH_VERSION = 2
 
 _log = logging.getLogger(__name__)
 
@@ -69,9 +70,14 @@ def _start(graph: Path | bytes, threads: int) -> onnxruntime.InferenceSession:
 def weight_levels() -> int:
     """The largest weight that this processor multiplies exactly. Without VNNI, an x86 saturates on large products."""
     size = 64
-    (sums,) = _start(onnx_graph.probe(size, 127), threads=1).run(
-        None, {"states": np.ones((1, size, size), np.float32)}
-    )
+
+    def probe() -> bytes:
+        from decontext.networks.runtime import onnx_graph  # takes a second, so only when the cache has no graph
+
+        return onnx_graph.probe(size, 127)
+
+    session = _start(_cached(f"probe-{GRAPH_VERSION}", probe), threads=1)
+    (sums,) = session.run(None, {"states": np.ones((1, size, size), np.float32)})
     return 127 if np.allclose(sums, size) else 63
 
 
@@ -82,11 +88,13 @@ def use_onnx(encoder: nn.Module, bert: Bert, read_sample: Callable[[], object]) 
     @torch.no_grad()
     @one_thread()
     def convert() -> bytes:
+        from decontext.networks.runtime import onnx_graph
+
         merge_adapters(bert)
         bert.encoder.fuse()
         return onnx_graph.convert(bert.encoder, read_sample, levels)
 
-    identity = xxhash.xxh3_128(repr((onnx_graph.VERSION, levels, vars(bert.config))).encode())
+    identity = xxhash.xxh3_128(repr((GRAPH_VERSION, levels, vars(bert.config))).encode())
     for weight in encoder.state_dict().values():
         identity.update(weight.contiguous().numpy())
     bert.encoder = OnnxLayers(_cached(identity.hexdigest(), cache(convert)))
