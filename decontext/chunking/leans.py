@@ -19,6 +19,7 @@ UNLINKED_PRONOUN = 0.15  # a pronoun on the sentence before it, where the resolv
 DOUBTFUL_LINK = 0.5  # the same, for the share of a link's probability that its confidence leaves
 EDIT_DOUBT = 0.03  # added to an edit's own doubt: the writer's words are a little safer than any paste
 VAGUE = 0.2  # a noun phrase is edited only where its need is at least this likely
+_JOINTS = (" and", " or", " OR", " AND")
 _NAMINGS = 6  # earlier sentences that may name an entity, which keeps a long chain's cost linear
 
 
@@ -141,7 +142,7 @@ class Leans:
 
     def _of_structure(self) -> Found:
         for number, sentence in enumerate(self._sentences):
-            if sentence.kind == "header" or self._has_colon(number):
+            if sentence.kind == "header" or self._has_colon(number) or self._breaks_off(number):
                 yield number, Lean(self._following(number), ON_STRUCTURE)
             if sentence.kind in ("code", "formula"):
                 yield number, Lean((number - 1,), ON_TEXT_ABOVE)
@@ -171,6 +172,11 @@ class Leans:
     def _has_colon(self, number: int) -> bool:
         sentence = self._sentences[number]
         return sentence.kind == "prose" and self._view.text[sentence.end - 1] == ":"
+
+    def _breaks_off(self, number: int) -> bool:
+        """Whether it ends as the first of these two items does: "Boil it, or" and "Filter it"."""
+        sentence = self._sentences[number]
+        return sentence.kind == "prose" and self._view.text.endswith(_JOINTS, sentence.start, sentence.end)
 
 
 def _doubt(edit: Edit) -> float:

@@ -48,6 +48,11 @@ def test_a_list_keeps_its_lead_in(chunker):
     assert texts(chunks)[-1] == "You will need:\n…\n- some salt"
 
 
+def test_an_item_that_breaks_off_keeps_the_next(chunker):
+    first, _ = chunker.chunk("- Boil the water, or\n- Use a filter.", chunk_words=1)
+    assert first.text == "- Boil the water, or\n- Use a filter."
+
+
 def test_a_definition_keeps_its_term(chunker):
     source = "<dl><dt>mail</dt><dd>Owns mailboxes.</dd><dt>lp</dt><dd>Owns printers. Rarely used.</dd></dl>"
     assert texts(chunker.chunk(f"<div>{source}</div>", chunk_words=2))[-1] == "lp\n…\nRarely used."

@@ -238,3 +238,10 @@ def test_an_auxiliary_agrees_whatever_its_tag(tag, verb, agreeing):
     tokens = [replace(token, tag=tag) if text[token.start : token.end] == verb else token for token in toy.tag(text)]
     resolution = Resolution((Chain(tuple(Mention(*span) for span in spans)),), tuple(tokens))
     assert ResolvedText(parse(text, "text"), resolution).rewrite(Rules()).text.endswith(f"The pump {agreeing} leaks.")
+
+
+def test_a_label_keeps_its_capital_though_it_is_tagged_as_a_determiner():
+    text, (spans,) = unmark("{1 Micro B} is common. Most shops sell {1 it}.")
+    first, *others = toy.tag(text)
+    resolution = Resolution((Chain(tuple(Mention(*span) for span in spans)),), (replace(first, tag="DT"), *others))
+    assert ResolvedText(parse(text, "text"), resolution).rewrite(Rules()).text.endswith("sell Micro B.")

@@ -1,10 +1,12 @@
 """Capitals follow the place that a phrase moves to."""
 
+from decontext.lexicon import PRONOUNS
 from decontext.rewriting.analysis import english, slot
 from decontext.rewriting.antecedents import Choice
 from decontext.rewriting.fitting.fragments import Fragment
 
 _DETERMINERS = ("the", "your", "my", "our")
+_OTHER_DETERMINERS = PRONOUNS | english.QUANTIFIERS | {"a", "an", "another", "both", "some", "such"}
 
 
 def has_positional_capital(choice: Choice) -> bool:
@@ -16,7 +18,7 @@ def has_positional_capital(choice: Choice) -> bool:
     if not passage.opens_sentence(index):
         # A line in title case, though nothing marks it as a heading: "Replace The Air Filter".
         return word.form in _DETERMINERS and all(other.text.istitle() for other in passage.before(index))
-    if word.tag in ("DT", "PRP$", "PDT") or word.form in _DETERMINERS:
+    if word.form in _DETERMINERS or (word.form in _OTHER_DETERMINERS and word.tag in ("DT", "PRP$", "PDT")):
         return True
     if word.form in english.PROPER_ADJECTIVES or len(word.text) == 1 or word.text.endswith("."):
         return False
