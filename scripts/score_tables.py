@@ -35,6 +35,14 @@ SECTIONS = {
         "title_recall": "Pronouns for the title that are mended",
         "leaning_f1": "F1 on which sentences lean",
     },
+    ("Their chunks", "cqa.test under its titles"): {
+        "stand_alone_1": "Stand-alone rate, single sentences",
+        "index_size_1": "Its index size",
+        "stand_alone_50": "Stand-alone rate, 50 words",
+        "index_size_50": "Its index size",
+        "stand_alone_100": "Stand-alone rate, 100 words",
+        "index_size_100": "Its index size",
+    },
     ("OntoGUM", "ontogum.test"): _EDITS | {"conll_f1": "CoNLL F1"},
     ("GAP", "gap.test"): {"gap_f1": "F1", "gap_masculine_f1": "Masculine", "gap_feminine_f1": "Feminine"},
     ("Winogender", "winogender.test"): {
@@ -56,7 +64,7 @@ def read_scores() -> dict[str, dict]:
 
 def cell(scores: dict, split: str, key: str) -> str:
     value = scores.get(split, {}).get(key)
-    return "" if value is None else f"{value:.1f}"
+    return "" if value is None else format(value, ".2f" if key.startswith("index_size") else ".1f")
 
 
 def table(heading: list[str], rows: list[list[str]]) -> str:
