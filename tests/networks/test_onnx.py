@@ -5,13 +5,18 @@ import multiprocessing
 import os
 import subprocess
 import sys
+import threading
 from functools import partial
+from unittest import mock
 
 import pytest
 import torch
 
 from decontext.networks.encoders.bert import Bert
 from decontext.networks.runtime import onnx_graph, onnx_layers
+from decontext.resolvers.registry import load_resolver
+from decontext.resolvers.windowed.resolver import WindowResolver
+from decontext.settings import Settings
 
 SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 96}
 SHAPE |= {"vocab_size": 9, "max_position_embeddings": 64, "type_vocab_size": 1, "pad_token_id": 0}
@@ -111,3 +116,26 @@ import decontext.networks.runtime.onnx_layers
 sys.exit(2)
 """
     assert subprocess.call([sys.executable, "-c", code], env=os.environ | {"ORT_DISABLE_TELEMETRY": "0"}) == 0
+
+
+@pytest.mark.parametrize("resolver", ["bert-coref", "event-coref"])
+def test_texts_that_run_side_by_side_give_the_results_of_one_thread(resolver):
+    model = "small" if resolver == "bert-coref" else None
+    loaded = load_resolver(Settings(resolver=resolver, model=model), "cpu").resolver
+    texts = [f"Ann sold {number} pumps on Monday. They leaked, so she regrets the sale." for number in range(2, 11)]
+    before, run_batch, names = torch.get_num_threads(), WindowResolver._run_batch, set()
+
+    def spy(*arguments, **options):
+        names.add(threading.current_thread().name)
+        run_batch(*arguments, **options)
+
+    try:
+        torch.set_num_threads(1)
+        expected = loaded.resolve(texts)
+        torch.set_num_threads(3)
+        with mock.patch.object(WindowResolver, "_run_batch", spy):
+            assert loaded.resolve(texts) == expected
+        assert names and threading.current_thread().name not in names
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)

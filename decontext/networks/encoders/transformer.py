@@ -1,5 +1,6 @@
 """A Hugging Face transformer over independent segments, pooled to a vector per word."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, cast
 
 from torch import Tensor, nn
@@ -46,7 +47,8 @@ class TransformerEncoder(nn.Module):
         embedded = self.transformer.get_input_embeddings()(batch.ids)  # [S, L, H]
         if self.shapes is not None:
             embedded = embedded + self.shapes(batch.shapes)
-        with sdpa_kernel(_ATTENTION_KERNELS):
+        # The choice holds for the whole process, so a CPU's threads must not set and restore it side by side.
+        with sdpa_kernel(_ATTENTION_KERNELS) if embedded.is_cuda else nullcontext():
             output = self.transformer(inputs_embeds=embedded, attention_mask=batch.piece_mask)
         pieces: Tensor = output.last_hidden_state.flatten(0, 1)  # [S * L, H]
         return (pieces[batch.first_piece] + pieces[batch.last_piece]) / 2

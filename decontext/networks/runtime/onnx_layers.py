@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import torch
@@ -28,6 +29,7 @@ onnxruntime.disable_telemetry_events()
 GRAPH_VERSION = 2
 
 _log = logging.getLogger(__name__)
+_starting = Lock()
 
 
 class OnnxLayers(nn.Module):
@@ -50,11 +52,12 @@ class OnnxLayers(nn.Module):
     def _session(self) -> onnxruntime.InferenceSession:
         """A session has a fixed number of threads, which follows PyTorch's, and they do not survive a fork."""
         key = os.getpid(), torch.get_num_threads()
-        if key not in self._sessions:
-            # A parent's session stays: freeing it would wait for threads that this process does not have.
-            self._sessions = {old: session for old, session in self._sessions.items() if old[0] != key[0]}
-            self._sessions[key] = _start(self.graph, threads=key[1])
-        return self._sessions[key]
+        with _starting:
+            # Earlier sessions stay: calls take turns between one thread and all, and freeing a parent's session
+            # would wait for threads that this process does not have.
+            if key not in self._sessions:
+                self._sessions[key] = _start(self.graph, threads=key[1])
+            return self._sessions[key]
 
 
 def _start(graph: Path | bytes, threads: int) -> onnxruntime.InferenceSession:

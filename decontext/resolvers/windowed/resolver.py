@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import torch
@@ -25,6 +27,7 @@ from decontext.resolvers.stages import Runtime
 from decontext.resolvers.windowed.predictions import Links, PieceStages, Predictions
 
 Model = TypeVar("Model", bound=WindowModel[Any])
+Member = tuple[Predictions, Window]  # a window, and where the results of its text go
 
 # A CPU is fastest while a batch's activations fit its cache; a GPU needs more to stay busy.
 _BATCH_PIECES = {"cpu": 1024, "cuda": 32_768, "mps": 4096}
@@ -60,28 +63,37 @@ class WindowResolver(Generic[Model]):
         return self._read(texts, rank=False)
 
     def predict(self, texts: Sequence[PiecedText], *, rank: bool = True) -> list[Predictions]:
-        """Run the network over every window of the texts. Out of memory, it halves its batches for good."""
+        """Run the network over every window of the texts."""
         self.model.eval()
         settings, has_needs = self.model.settings, self.model.needs is not None
         predictions = [Predictions([""] * len(text.words), needs=[] if has_needs else None) for text in texts]
-        waiting = [
-            (found, window)
+        by_text = [
+            [(found, window) for window in cut_windows(text, settings.window_pieces, settings.overlap_pieces)]
             for text, found in zip(texts, predictions, strict=True)
-            for window in cut_windows(text, settings.window_pieces, settings.overlap_pieces)
         ]
+        threads = torch.get_num_threads()
+        if self.precision == "int8" and _can_be_shared(list(map(_pieces, by_text)), threads):
+            # A thread for each text keeps all cores busy. Threads that share a window's products mostly wait.
+            with one_thread(), ThreadPoolExecutor(threads) as pool:
+                list(pool.map(partial(self._run_windows, rank=rank), sorted(by_text, key=_pieces, reverse=True)))
+        else:
+            self._run_windows([member for members in by_text for member in members], rank=rank)
+        return predictions
+
+    def _run_windows(self, waiting: list[Member], *, rank: bool) -> None:
+        """Run the windows in batches. Out of memory, it halves its batches for good."""
         while waiting:
             groups = group_by_size([window.size for _, window in waiting], self.batch_pieces)
             batches, waiting = [[waiting[index] for index in group] for group in groups], []
             for members in batches:
                 if waiting or not self._try_batch(members, rank=rank):
                     waiting += members
-        return predictions
 
     def _read(self, texts: Sequence[str], *, rank: bool) -> list[Resolution]:
         pieced = list(map(self.stages.encode, texts))
         return list(map(self.stages.decode, pieced, self.predict(pieced, rank=rank)))
 
-    def _try_batch(self, members: Sequence[tuple[Predictions, Window]], *, rank: bool) -> bool:
+    def _try_batch(self, members: Sequence[Member], *, rank: bool) -> bool:
         """Run one batch, and return False if the device had no room for it."""
         try:
             self._run_batch(members, rank=rank)
@@ -94,7 +106,7 @@ class WindowResolver(Generic[Model]):
         return True
 
     @torch.inference_mode()
-    def _run_batch(self, members: Sequence[tuple[Predictions, Window]], *, rank: bool) -> None:
+    def _run_batch(self, members: Sequence[Member], *, rank: bool) -> None:
         model = self.model
         batch = model.collate([window for _, window in members])
         with computing_in(self.precision, model.device):
@@ -124,6 +136,15 @@ class SpanResolver(WindowResolver[SpanModel[Encoder]]):
 
     def _rank(self, words: Tensor, batch: Batch, predictions: Sequence[Predictions]) -> None:
         add_links(self.model.ranker(words, batch), batch.windows, [found.entities for found in predictions])
+
+
+def _pieces(members: Sequence[Member]) -> int:
+    return sum(window.size for _, window in members)
+
+
+def _can_be_shared(sizes: Sequence[int], threads: int) -> bool:
+    """Whether texts of these sizes would keep most of the threads busy until the longest is done."""
+    return threads > 1 and sum(sizes) > 0.7 * threads * max(sizes, default=0)
 
 
 def add_links(ranking: Ranking, windows: Sequence[Window], links: Sequence[Links]) -> None:
