@@ -135,7 +135,8 @@ def test_texts_that_run_side_by_side_give_the_results_of_one_thread(resolver):
         torch.set_num_threads(3)
         with mock.patch.object(WindowResolver, "_run_batch", spy):
             assert loaded.resolve(texts) == expected
-        assert names and threading.current_thread().name not in names
+        assert names
+        assert threading.current_thread().name not in names
         assert torch.get_num_threads() == 3
     finally:
         torch.set_num_threads(before)
