@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from threading import Lock
 
 import spacy
 from spacy.language import Language
@@ -19,6 +20,8 @@ _UNUSED = ["attribute_ruler", "lemmatizer", "senter"]
 _PART_WORDS = 1000  # parsed at once, which bounds memory
 _BATCH_PARTS = 16
 _PLAIN = str.maketrans("’‘“”", "''\"\"")
+# Leaving a memory zone frees words that another thread's documents may still point at.
+_in_zone = Lock()
 
 
 class Parser:
@@ -48,7 +51,7 @@ class Parser:
         words = words or [split_words(text) for text in texts]
         parses = [Parse(text, []) for text in texts]
         # Without a zone, the vocabulary would keep every word that it has ever seen.
-        with self.pipeline.memory_zone():
+        with _in_zone, self.pipeline.memory_zone():
             parts = (
                 (part, number)
                 for number, text in enumerate(texts)

@@ -1,4 +1,7 @@
 import importlib.util
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 import spacy
@@ -46,3 +49,21 @@ def test_another_pipeline_is_swapped_in_and_changes_the_hash(resolver):
     )
     assert theirs(TEXT).text == "Unplug the printer and open the printer's tray."
     assert ours._engine.loaded.model_hash != theirs._engine.loaded.model_hash
+
+
+def test_threads_take_turns_at_the_vocabulary(parser, monkeypatch):
+    steps, memory_zone = [], parser.pipeline.memory_zone
+
+    @contextmanager
+    def watched():
+        steps.append("enter")
+        with memory_zone():
+            time.sleep(0.01)  # lets another thread run
+            yield
+        steps.append("leave")
+
+    monkeypatch.setattr(parser.pipeline, "memory_zone", watched)
+    with ThreadPoolExecutor(4) as pool:
+        parses = list(pool.map(parser.parse, [[f"Zork{number} left."] for number in range(8)]))
+    assert [parse.nodes[0].text for (parse,) in parses] == [f"Zork{number}" for number in range(8)]
+    assert steps == ["enter", "leave"] * 8
