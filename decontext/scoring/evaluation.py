@@ -81,7 +81,7 @@ class Evaluation:
         """The stand-alone rate in percent and the index size, for chunks of each size."""
         pairs = zip(self.documents, self.texts, strict=True)
         chunkers = [(d, Chunker(text.view, text.resolution, rules)) for d, text in pairs if d.needs is not None]
-        figures = {}
+        figures: dict[str, float | None] = {}
         for size in sizes:
             found = stand_alone((document, chunker.chunks(size)) for document, chunker in chunkers)
             figures |= {f"stand_alone_{size}": found.rate, f"index_size_{size}": found.index_size}

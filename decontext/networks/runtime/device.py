@@ -18,8 +18,8 @@ def choose_device(name: str) -> torch.device:
     if not re.fullmatch(r"cpu|mps|cuda(:(0|[1-9]\d?))?", name):
         raise DecontextError(f"Unknown device {name!r}. Use auto, cpu, cuda, cuda:N or mps.")
     device = torch.device(name)
-    count = {"cpu": lambda: 1, "cuda": torch.cuda.device_count, "mps": torch.backends.mps.is_available}[device.type]
-    if (device.index or 0) >= count():
+    missing_cuda = device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count()
+    if missing_cuda or (device.type == "mps" and not torch.backends.mps.is_available()):
         raise DecontextError(f"PyTorch finds no {name} device on this machine. Use --device cpu or auto.")
     if device.type == "cuda" and (fault := _cuda_fault(device)):
         raise DecontextError(f"{fault} Or use --device cpu.")
