@@ -38,6 +38,7 @@ def pack(resolution: Resolution) -> bytes:
     names = [token.tag for token in tokens] + [mention.label for mention in mentions]
     names += [chain.kind for chain in chains] + [need.kind for need in needs]
     codes = dict(_COMMON_CODES)
+    thousandths = [_thousandths(need.probability) for need in needs]
     integers = [
         *(codes.setdefault(name, len(codes)) for name in names),
         *_lengths_and_gaps([(token.start, token.end) for token in tokens]),
@@ -48,9 +49,11 @@ def pack(resolution: Resolution) -> bytes:
         *(len(chain.mentions) for chain in chains),
         *need_ends,
         *_lengths_and_gaps(list(sentences)),
+        *thousandths,
     ]
-    floats = [mention.confidence for mention in mentions] + [need.probability for need in needs]
-    parts = (resolution.tokens, mentions, chains, resolution.needs, sentences)
+    floats = [mention.confidence for mention in mentions]
+    floats += [need.probability for need, stored in zip(needs, thousandths, strict=True) if not stored]
+    parts = (floats, resolution.tokens, mentions, chains, resolution.needs, sentences)
     counts = [None if part is None else len(part) for part in parts]
     header = json.dumps([*counts, *islice(codes, len(_COMMON_NAMES), None)], separators=(",", ":"))
     return zlib.compress(header.encode() + b"\n" + _to_planes("d", floats) + _to_planes("i", integers))
@@ -62,9 +65,9 @@ def unpack(packed: bytes) -> Resolution | None:
         header, _, body = zlib.decompress(packed).partition(b"\n")
     except zlib.error:
         return None
-    token_count, mention_count, chain_count, need_count, sentence_count, *other_names = json.loads(header)
-    names: list[Any] = [*_COMMON_NAMES, *other_names]
-    float_bytes = 8 * (mention_count + (need_count or 0))
+    float_count, token_count, mention_count, chain_count, need_count, sentence_count, *others = json.loads(header)
+    names: list[Any] = [*_COMMON_NAMES, *others]
+    float_bytes = 8 * float_count
     floats, integers = iter(_from_planes("d", body[:float_bytes])), iter(_from_planes("i", body[float_bytes:]))
 
     def take(count: int | None) -> list[int]:
@@ -82,11 +85,18 @@ def unpack(packed: bytes) -> Resolution | None:
     chains = tuple(Chain(tuple(islice(mentions, size)), kind) for size, kind in zip(sizes, chain_kinds, strict=True))
     need_ends = [take(2) for _ in need_kinds]
     sentences = list(zip(*_starts_and_ends(take(sentence_count), take(sentence_count)), strict=True))
+    probabilities = [stored / 1000 if stored else next(floats) for stored in take(need_count)]
     needs = tuple(
-        Need(*sentences[own], *sentences[other], next(floats), kind)
-        for (own, other), kind in zip(need_ends, need_kinds, strict=True)
+        Need(*sentences[own], *sentences[other], probability, kind)
+        for (own, other), probability, kind in zip(need_ends, probabilities, need_kinds, strict=True)
     )
     return Resolution(chains, None if token_count is None else tokens, None if need_count is None else needs)
+
+
+def _thousandths(probability: float) -> int:
+    """Return a probability of three decimals, as our models' needs have, in thousandths. Any other gives 0."""
+    whole = round(probability * 1000) if 0 < probability <= 1 else 0
+    return whole if whole / 1000 == probability else 0
 
 
 def _lengths_and_gaps(spans: Sequence[Span]) -> list[int]:

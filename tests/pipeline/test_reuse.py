@@ -15,7 +15,7 @@ def some(items):
 
 
 OFFSETS, NAMES = st.integers(0, 2_000_000), st.sampled_from(["NN", "-LRB-", "entity"]) | st.text(max_size=3)
-CHANCES = st.floats(0, 1)
+CHANCES = st.floats(0, 1) | st.floats(0, 1).map(lambda chance: round(chance, 3))
 MENTIONS = st.builds(Mention, OFFSETS, OFFSETS, st.none() | st.integers(0, 999), CHANCES, st.none() | NAMES)
 RESOLUTIONS_OF_ANY_KIND = st.builds(
     Resolution,
@@ -28,6 +28,11 @@ RESOLUTIONS_OF_ANY_KIND = st.builds(
 @given(RESOLUTIONS_OF_ANY_KIND)
 def test_a_resolution_comes_back_exactly(resolution):
     assert unpack(pack(resolution)) == resolution
+
+
+def test_a_need_with_a_rounded_probability_takes_few_bytes():
+    needs = tuple(Need(10, 20, 0, 9, round(step * 0.617 % 1, 3), "other") for step in range(40))
+    assert len(pack(Resolution((), None, needs))) < 4 * len(needs)
 
 
 @given(RESOLUTIONS_OF_ANY_KIND, st.data())
